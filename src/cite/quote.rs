@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ecow::EcoString;
 use memchr::{memchr2_iter, memrchr2_iter};
 
 use super::{BREAK, CUT, Position, WRAP};
@@ -18,7 +19,7 @@ pub struct Quote {
     pub line: u32,
     pub column: u32,
     /// Raw: with the line breaks and escapes of the source.
-    pub text: Arc<str>,
+    pub text: EcoString,
 }
 
 impl Quote {
@@ -37,7 +38,7 @@ impl Quote {
 
     /// The words on one line, as they are written, with `…` where the file has markup between them.
     pub fn spaced(&self) -> String {
-        let unwrapped = self.text.contains(['\r', CUT]).then(|| self.text.replace(WRAP, "").replace(CUT, "…"));
+        let unwrapped = self.text.contains(['\r', CUT]).then(|| self.text.as_str().replace(WRAP, "").replace(CUT, "…"));
         let mut spaced = String::with_capacity(self.text.len());
         for part in unwrapped.as_deref().unwrap_or(&self.text).split(char::from(BREAK)) {
             for (index, word) in part.split_whitespace().enumerate() {

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
-use compact_str::CompactString;
+use ecow::EcoString;
 use rustc_hash::FxBuildHasher;
 
 use super::Quote;
@@ -17,7 +17,7 @@ const LONGEST_QUOTE: usize = 16 * 1024;
 /// Past this, columns are counted in bytes, so that a file on one line stays linear.
 const LONGEST_COUNTED_COLUMN: usize = 4096;
 /// A text remembers one quote for so many of its bytes.
-const BYTES_FOR_A_RECENT_QUOTE: usize = 32;
+const BYTES_FOR_A_RECENT_QUOTE: usize = 128;
 const MOST_RECENT_QUOTES: usize = 16 * 1024;
 
 /// A range of bytes in `Text::body`.
@@ -58,12 +58,12 @@ pub struct Shift {
 #[derive(Debug, Clone)]
 pub struct Escape {
     pub span: Span,
-    pub written: CompactString,
+    pub written: EcoString,
 }
 
 /// By their hash. Replicas and events repeat the same words, which are then stored once.
 #[derive(Debug, Default)]
-pub struct RecentQuotes(Vec<Option<Arc<str>>>);
+pub struct RecentQuotes(Vec<EcoString>);
 
 /// `body` is the original less its decoration (colour, quote marks, CI prefixes). It keeps every line break,
 /// but for those that `layers` accounts for.
@@ -172,15 +172,20 @@ impl<'a> Text<'a> {
         std::mem::swap(&mut *self.recent_quotes.borrow_mut(), other);
     }
 
-    fn shared(&self, said: &str) -> Arc<str> {
+    /// These words, stored once if they were met lately.
+    pub fn shared(&self, said: &str) -> EcoString {
+        if let Some(short) = EcoString::try_inline(said) {
+            return short;
+        }
         let slots = (self.body.len() / BYTES_FOR_A_RECENT_QUOTE).next_power_of_two().min(MOST_RECENT_QUOTES);
         let recent = &mut self.recent_quotes.borrow_mut().0;
         let slots = slots.max(recent.len());
-        recent.resize(slots, None);
-        match &mut recent[FxBuildHasher.hash_one(said) as usize & (slots - 1)] {
-            Some(earlier) if **earlier == *said => earlier.clone(),
-            slot => slot.insert(said.into()).clone(),
+        recent.resize(slots, EcoString::new());
+        let slot = &mut recent[FxBuildHasher.hash_one(said) as usize & (slots - 1)];
+        if slot != said {
+            *slot = said.into();
         }
+        slot.clone()
     }
 
     /// The line and column in the original file, both from 1.

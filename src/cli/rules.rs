@@ -56,7 +56,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
     let (text, passed) = match args.action {
         Action::List { format: Format::Text } => (table(catalogue), true),
         Action::List { format: Format::Json } => {
-            (format!("{:#}\n", catalogue.rules().iter().map(as_json).collect::<serde_json::Value>()), true)
+            (format!("{:#}\n", catalogue.rules().map(as_json).collect::<serde_json::Value>()), true)
         }
         Action::List { format: Format::Markdown } => (reference_page(catalogue), true),
         Action::Show { id } => (describe_rule(catalogue, catalogue.require(&id)?), true),

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use crate::cite::shorten;
 use crate::model::{CaptureSource, Key, Object, World};
 use crate::time::{When, rfc3339, show_duration};
@@ -153,9 +155,9 @@ fn hosts(world: &World) -> Vec<String> {
         .hosts
         .iter()
         .filter_map(|record| record.host.as_deref())
-        .chain(world.loose_messages.iter().map(|remark| remark.host.as_str()));
+        .chain(world.loose_messages.iter().map(|message| message.host.as_str()));
     let named = nodes.chain(of_pods).chain(of_events).chain(of_logs).chain(of_prompts).filter(|host| !host.is_empty());
-    let mut hosts: BTreeSet<String> = named.collect::<BTreeSet<_>>().into_iter().map(str::to_owned).collect();
+    let mut hosts: BTreeSet<String> = named.collect::<FxHashSet<_>>().into_iter().map(str::to_owned).collect();
     hosts.extend(
         world
             .events

@@ -24,7 +24,7 @@ const MOST_AFFECTED_WHEN_OVER: usize = 50;
 const MOST_CANDIDATES: usize = 6;
 
 #[derive(Clone, Copy)]
-pub struct Teller<'t, 'j, 'w> {
+pub struct Describer<'t, 'j, 'w> {
     pub world: &'w World,
     pub signals: &'t Signals<'w>,
     pub all: &'t [Judged<'j, 'w>],
@@ -32,7 +32,7 @@ pub struct Teller<'t, 'j, 'w> {
     pub platform: Option<Platform>,
 }
 
-impl<'t, 'j, 'w> Teller<'t, 'j, 'w> {
+impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
     fn root(self) -> &'t Judged<'j, 'w> {
         &self.all[self.draft.own[0]]
     }
@@ -117,18 +117,8 @@ impl<'t, 'j, 'w> Teller<'t, 'j, 'w> {
 
     pub fn unexplained(self, catalogue: &Catalogue) -> Unexplained {
         let root = &self.root().hypothesis;
-        let is_a_candidate = |rule: &&Rule| {
-            rule.stage == root.stage()
-                && !matches!(rule.stage, Stage::Object | Stage::Command)
-                && rule.refines.is_none()
-        };
-        let mut fitting: Vec<_> =
-            catalogue.rules().iter().filter(is_a_candidate).filter(|_| root.text.candidates.is_empty()).collect();
-        // The causes with most wordings are the ones most often met.
-        fitting.sort_by_key(|rule| {
-            std::cmp::Reverse(rule.message.iter().map(|message| message.templates.len()).sum::<usize>())
-        });
-        let fitting = fitting.into_iter().take(MOST_CANDIDATES).map(|rule| rule.cause.as_str());
+        let is_open = root.text.candidates.is_empty() && !matches!(root.stage(), Stage::Object | Stage::Command);
+        let fitting = catalogue.causes_at(root.stage()).filter(|_| is_open).take(MOST_CANDIDATES);
         Unexplained {
             summary: root.text.summary.clone().unwrap_or_default(),
             affected: self.affected(None),

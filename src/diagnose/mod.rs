@@ -58,10 +58,10 @@ pub fn with_checks(
     focus::apply(world, options, &mut judgement, &mut report);
     let (all, platform) = (&judgement.all, texts::platform_of(world));
     for draft in &judgement.incidents {
-        let teller = incident::Teller { world, signals: &signals, all, draft, platform };
+        let describer = incident::Describer { world, signals: &signals, all, draft, platform };
         match all[draft.own[0]].rule {
-            Some(rule) => report.incidents.extend(teller.incident(rule)),
-            None => report.unexplained.extend(all[draft.own[0]].is_live().then(|| teller.unexplained(catalogue))),
+            Some(rule) => report.incidents.extend(describer.incident(rule)),
+            None => report.unexplained.extend(all[draft.own[0]].is_live().then(|| describer.unexplained(catalogue))),
         }
     }
     incident::set_aside_the_recovered(&judgement, &mut report.incidents);

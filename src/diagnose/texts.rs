@@ -1,7 +1,7 @@
 //! Picks a cause's texts: the message's before the rule's, and of each the platform's before the general ones.
 
 use crate::model::World;
-use crate::rules::words::says;
+use crate::rules::words::holds;
 use crate::rules::{MessageRule, Platform, Rule};
 
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ pub fn platform_in(text: &str) -> Option<Platform> {
         (Aks, "aks"),
         (Gke, "gke"),
     ];
-    all.into_iter().find(|(_, list)| says(text, list)).map(|(platform, _)| platform)
+    let lower = text.to_ascii_lowercase();
+    all.into_iter().find(|(_, list)| holds(&lower, list)).map(|(platform, _)| platform)
 }
 
 /// By what the input shows of the cluster as a whole.

@@ -29,15 +29,19 @@ impl<'t> Address<'t> {
 
     /// The first URL, `host:port` or failed look-up in a message.
     pub fn find(message: &'t str) -> Option<Self> {
-        let words = message
+        let mut words = message
             .split([' ', '"', '\'', '\\', '(', ')', '=', '[', ']'])
             .map(|word| word.trim_end_matches([':', ',', '.']));
-        words.clone().zip(std::iter::once("").chain(words)).find_map(|(word, before)| {
-            let address = Self::parse(word.trim_start_matches('/'))?;
+        let mut last = "";
+        words.find_map(|word| {
+            let before = std::mem::replace(&mut last, word);
+            let is_looked_up = matches!(before, "lookup" | "ENOTFOUND");
+            let may_be_marked = is_looked_up || word.bytes().any(|byte| byte == b':');
+            let address = may_be_marked.then(|| Self::parse(word.trim_start_matches('/')))??;
             let is_source_line =
                 [".go", ".py", ".js", ".java", ".rs", ".rb"].iter().any(|ending| address.host.ends_with(ending));
             let is_clock = address.is_numeric() && address.host.matches('.').count() != 3;
-            let is_marked = address.port.is_some() || word.contains("://") || matches!(before, "lookup" | "ENOTFOUND");
+            let is_marked = address.port.is_some() || word.contains("://") || is_looked_up;
             (is_marked && !is_source_line && !is_clock).then_some(address)
         })
     }

@@ -183,17 +183,17 @@ fn steady_seconds(pod: &Pod) -> i64 {
 
 pub(super) fn excuses(world: &World) -> FxHashMap<&Key, State<'_>> {
     let harmed = world.objects.iter().filter_map(|object| Some((object, object.health.harm()?)));
-    let mut heirs = Heirs::default();
+    let mut successors = Successors::default();
     if harmed.clone().any(|(object, _)| has_failed(object)) {
         for object in world.all("Pod").chain(world.all("Job")).filter(|each| each.created.is_known()) {
-            let kept = heirs.entry(lineage(world, object)).or_insert(object);
+            let kept = successors.entry(lineage(world, object)).or_insert(object);
             if kept.created.is_before(object.created) {
                 *kept = object;
             }
         }
     }
     let excuse = |(object, harm)| match () {
-        _ if is_left_over(world, object, &heirs) || is_overruled(world, object) => Some(State::LeftOver),
+        _ if is_left_over(world, object, &successors) || is_overruled(world, object) => Some(State::LeftOver),
         _ if is_rolling(world, object) => Some(State::Rolling),
         _ => is_starting(world, object).then_some(State::Starting(harm)),
     };
@@ -201,7 +201,7 @@ pub(super) fn excuses(world: &World) -> FxHashMap<&Key, State<'_>> {
 }
 
 /// The youngest of each line of pods or Jobs.
-type Heirs<'w> = FxHashMap<(&'w str, &'w str, &'w str), &'w Object>;
+type Successors<'w> = FxHashMap<(&'w str, &'w str, &'w str), &'w Object>;
 
 fn lineage<'w>(world: &'w World, object: &'w Object) -> (&'w str, &'w str, &'w str) {
     let job = object.owner.as_ref().and_then(|owner| world.find(owner)).filter(|owner| owner.key.kind == "Job");
@@ -223,13 +223,13 @@ fn has_completed(object: &Object) -> bool {
         || object.pod().and_then(|pod| pod.row.as_ref()).is_some_and(|row| &*row.status == "Completed")
 }
 
-fn is_left_over(world: &World, object: &Object, heirs: &Heirs<'_>) -> bool {
+fn is_left_over(world: &World, object: &Object, successors: &Successors<'_>) -> bool {
     let is_run = matches!(object.key.kind.as_str(), "Pod" | "Job" | "Build");
     if !is_run || !has_failed(object) {
         return world.replaced.contains(&object.key);
     }
     let (is_collected, owner) = (world.is_collected(object), object.owner.as_ref().and_then(|owner| world.find(owner)));
-    let heir = heirs.get(&lineage(world, object));
+    let heir = successors.get(&lineage(world, object));
     let heir = heir.filter(|heir| heir.health.is_healthy() && object.created.is_before(heir.created));
     // One pod of a parallel Job may succeed after another has failed it.
     let heir =

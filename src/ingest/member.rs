@@ -46,6 +46,7 @@ impl Worker {
         let parts = Parts::new(reader, &mut self.buffer, &reading.limits);
         let gaps = match origin.role {
             Role::Log(_) => parts.read_log(&mut lowering),
+            Role::Listing => parts.read_list(&mut lowering),
             _ => parts.read(&mut lowering),
         };
         let (document, counted, notes) = lowering.finish();

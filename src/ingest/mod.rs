@@ -97,7 +97,7 @@ pub fn ingest(inputs: &[Input], reading: &Reading, catalogue: &Catalogue) -> Res
         ("containers", observed.containers.len() as u64),
         ("audit records", audit_records),
         ("host facts", observed.hosts.len() as u64),
-        ("messages", observed.loose_messages.iter().filter(|remark| remark.is_command_error).count() as u64),
+        ("messages", observed.loose_messages.iter().filter(|message| message.is_command_error).count() as u64),
     ];
     let coverage = Coverage {
         bytes_read: tally.bytes_read,

@@ -52,7 +52,7 @@ fn is_failure(condition: &Condition) -> bool {
 fn failing_state(status: Field<'_>, depth: usize) -> Option<Condition> {
     let message = MESSAGE_KEYS.into_iter().map(|key| status.get(key)).find(|field| field.str().contains(' '));
     let is_failing = |&(key, value): &(&str, Field<'_>)| {
-        let (is_state, text) = (words(key).last().is_some_and(|last| STATE_KEYS.contains(&&**last)), value.str());
+        let (is_state, text) = (STATE_KEYS.iter().any(|word| ends_with_word(key, word)), value.str());
         match key {
             "healthy" => value.flag() == Some(false),
             "failureMessage" | "errorMessage" | "error" => text.contains(' '),
@@ -81,6 +81,12 @@ fn failing_state(status: Field<'_>, depth: usize) -> Option<Condition> {
 fn tells_of(words: &[String], list: &[&str]) -> bool {
     let is_denied = |word: &String| matches!(word.as_str(), "no" | "not" | "without" | "ignore");
     words.iter().take_while(|word| !is_denied(word)).any(|word| list.contains(&word.as_str()))
+}
+
+/// As `phase`, `syncPhase` and `sync_phase` do.
+fn ends_with_word(name: &str, word: &str) -> bool {
+    let end = name.len().checked_sub(word.len()).and_then(|start| name.get(start..));
+    end.is_some_and(|end| end.eq_ignore_ascii_case(word)) && words(name).last().is_some_and(|last| last == word)
 }
 
 fn words(name: &str) -> Vec<String> {

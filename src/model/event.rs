@@ -34,12 +34,12 @@ impl Event {
         let count = root.at("series.count").or(root.get("count")).or(root.get("deprecatedCount")).number();
         let field_path = about.get("fieldPath").str();
         Self {
-            subject: Key::new(
+            subject: root.key(
                 about.get("kind").str(),
                 namespace.node.text().unwrap_or(namespace_hint),
                 about.get("name").str(),
             ),
-            container: field_path.split(['{', '}']).nth(1).unwrap_or_default().into(),
+            container: root.text.shared(field_path.split(['{', '}']).nth(1).unwrap_or_default()),
             is_warning: root.get("type").str() != "Normal",
             reason: root.get("reason").name(),
             quote: root.get("message").or(root.get("note")).message().unwrap_or_else(|| root.quote()),

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use compact_str::CompactString;
+use ecow::EcoString;
 
 use crate::parse::resource::is_cluster_wide;
 
-pub type Name = CompactString;
+pub type Name = EcoString;
 
 /// An empty part is unknown; the namespace of a cluster-wide object is empty too.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +28,8 @@ impl Key {
 
     /// Another object in the same namespace.
     pub fn beside(&self, kind: &str, name: &str) -> Self {
-        Self::new(kind, &self.namespace, name)
+        let namespace = if is_cluster_wide(kind) { Name::new() } else { self.namespace.clone() };
+        Self { kind: kind.into(), namespace, name: name.into() }
     }
 
     /// It is in a namespace, and the input does not say which.

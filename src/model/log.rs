@@ -43,6 +43,8 @@ pub struct Log {
     /// The time of its last line.
     pub ended: When,
     pub lines: u64,
+    /// It was scanned, and `entries` holds only some of its lines.
+    pub is_digest: bool,
     /// Its file ends early, so its last line here need not be recent.
     pub is_cut: bool,
     /// The numbers of its lines in its file, if `Reading::keeps_sections`.
@@ -65,7 +67,7 @@ pub struct LogEntry {
 
 #[derive(Debug, Clone, Copy)]
 pub struct RepeatStats {
-    /// The number of a catalogue's literal, or the hash of a template with its highest bit set.
+    /// The number of a catalogue's literal, or the hash of a template with `TEMPLATE` set.
     pub literal: u32,
     pub count: u32,
     pub first: When,
@@ -76,7 +78,14 @@ pub struct RepeatStats {
 /// In seconds.
 pub const RATE_WINDOW: i64 = 600;
 
+/// Sets a template's hash apart from the numbers of the catalogue's literals.
+pub const TEMPLATE: u32 = 1 << 31;
+
 impl LogEntry {
+    pub fn holds_a_literal(&self) -> bool {
+        self.repeats.is_some_and(|repeats| repeats.literal < TEMPLATE)
+    }
+
     pub fn message(&self) -> &str {
         self.quote.text.get(self.message_start as usize..).unwrap_or(&self.quote.text)
     }

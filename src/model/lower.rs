@@ -2,9 +2,10 @@
 
 use std::ops::Deref;
 
-use super::Name;
+use super::{Key, Name};
 use crate::cite::{Quote, Span, Text};
 use crate::parse::quantity::quantity;
+use crate::parse::resource::is_cluster_wide;
 use crate::parse::tree::Node;
 use crate::time::When;
 
@@ -73,7 +74,7 @@ impl<'t> Field<'t> {
     }
 
     pub fn name(self) -> Name {
-        self.str().into()
+        self.text.shared(self.str())
     }
 
     pub fn names(self) -> Vec<Name> {
@@ -96,8 +97,14 @@ impl<'t> Field<'t> {
         self.node.text().map_or(When::Unknown, When::parse)
     }
 
+    /// An object's key, whose words are shared with its like.
+    pub fn key(self, kind: &str, namespace: &str, name: &str) -> Key {
+        let namespace = if is_cluster_wide(kind) { "" } else { namespace };
+        Key { kind: self.text.shared(kind), namespace: self.text.shared(namespace), name: self.text.shared(name) }
+    }
+
     pub fn labels(self) -> Labels {
-        self.entries().map(|(key, value)| (key.into(), value.name())).collect()
+        self.entries().map(|(key, value)| (self.text.shared(key), value.name())).collect()
     }
 
     pub fn amounts(self) -> Amounts {
@@ -119,7 +126,7 @@ impl<'t> Field<'t> {
     }
 
     pub fn cited(self) -> Option<Cited> {
-        self.node.text().map(|text| self.with(text.into()))
+        self.node.text().map(|_| self.with(self.name()))
     }
 
     pub fn cited_number(self) -> Option<Cited<i64>> {

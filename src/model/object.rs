@@ -102,17 +102,19 @@ impl Object {
         let kind = qualified_kind(root.node);
         let (kind, metadata, status) = (&*kind, root.get("metadata"), root.get("status"));
         let namespace = metadata.get("namespace").node.text().unwrap_or(namespace_hint);
-        let key = Key::new(kind, namespace, metadata.get("name").str());
+        let key = root.key(kind, namespace, metadata.get("name").str());
         let owners = metadata.get("ownerReferences");
         let owner = owners.items().find(|owner| owner.get("controller").flag() == Some(true)).or(owners.items().next());
         let is_kept = |name: &str| KEPT_ANNOTATIONS.iter().any(|kept| name.ends_with(kept));
         let annotations = metadata.get("annotations").entries().filter(|(name, _)| is_kept(name));
         Self {
             quote: metadata.get("name").or(status).or(root).quote(),
-            uid: metadata.get("uid").name(),
+            uid: metadata.get("uid").str().into(),
             labels: metadata.get("labels").present().map(Field::labels).or((form != Form::Table).then(Vec::new)),
-            annotations: annotations.filter_map(|(name, value)| Some((name.into(), value.cited()?))).collect(),
-            owner: owner.map(|owner| key.beside(owner.get("kind").str(), owner.get("name").str())),
+            annotations: annotations
+                .filter_map(|(name, value)| Some((root.text.shared(name), value.cited()?)))
+                .collect(),
+            owner: owner.map(|owner| root.key(owner.get("kind").str(), &key.namespace, owner.get("name").str())),
             owner_quote: owner.map(|owner| owner.get("name").quote()),
             created: metadata.get("creationTimestamp").when(),
             deleting: metadata.get("deletionTimestamp").present().map(|time| time.with(time.when())),

@@ -1,5 +1,8 @@
 //! Runs of bytes that are too short for a call to `memchr` to pay.
 
+use nom::IResult;
+use nom::error::{Error, ErrorKind};
+
 /// A table, because a chain of comparisons is mispredicted wherever the sort of byte changes.
 pub struct ByteSet([bool; 256]);
 
@@ -29,6 +32,14 @@ impl ByteSet {
     #[inline]
     pub fn run(&self, bytes: &[u8]) -> usize {
         bytes.iter().position(|&byte| !self.has(byte)).unwrap_or(bytes.len())
+    }
+
+    /// A parser for one to `most` bytes of the set, which holds only ASCII.
+    pub fn word<'a>(&'static self, most: usize) -> impl Fn(&'a str) -> IResult<&'a str, &'a str> {
+        move |input| match self.run(&input.as_bytes()[..input.len().min(most)]) {
+            0 => Err(nom::Err::Error(Error::new(input, ErrorKind::TakeWhileMN))),
+            length => Ok((&input[length..], &input[..length])),
+        }
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 pub mod catalogue;
 pub mod matching;
+mod packed;
 pub mod wording;
 pub mod words;
 

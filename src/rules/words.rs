@@ -11,7 +11,11 @@ static LISTS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
 
 /// Whether the text holds any of a list's texts, in either case.
 pub fn says(text: &str, list: &str) -> bool {
-    let lower = text.to_ascii_lowercase();
+    holds(&text.to_ascii_lowercase(), list)
+}
+
+/// The same for a text in lower case.
+pub fn holds(lower: &str, list: &str) -> bool {
     LISTS[list].iter().any(|words| lower.contains(words))
 }
 

@@ -6,7 +6,7 @@ use indexmap::map::Entry;
 use super::last_error::{self, Line};
 use super::reader::{Reader, Statement, topic};
 use super::{Occurrences, Signal, Source};
-use crate::graph::{Graph, logged_pod};
+use crate::graph::{Graph, State, logged_pod};
 use crate::model::{Key, Log, LogEntry, RATE_WINDOW, Stage};
 use crate::rules::Place;
 use crate::rules::words::says;
@@ -28,7 +28,10 @@ pub fn read<'w>(reader: &Reader<'w>, graph: &Graph<'w>, signals: &mut Vec<Signal
                 || (log.run != Run::Previous && world.silence(log, entry).is_none_or(|gap| gap <= RATE_WINDOW))
         };
         let mut folded = IndexMap::<_, Signal<'w>, rustc_hash::FxBuildHasher>::default();
-        for entry in log.entries.iter().rev().filter(may_matter) {
+        // Of a pod that is well, the lines in which the scan found a wording are enough.
+        let is_well = is_collected && log.is_digest && matches!(graph.state_of(&log.writer.pod), State::Healthy);
+        let may_match = |entry: &&LogEntry| !is_well || entry.holds_a_literal();
+        for entry in log.entries.iter().rev().filter(may_match).filter(may_matter) {
             for signal in read_line(reader, log, entry, |statement| reader.read(statement)) {
                 match folded
                     .entry((topic(&signal), signal.matched.and_then(|it| it.message.per_minute).map(f64::to_bits)))

@@ -1,5 +1,6 @@
 //! Opens the inputs and walks folders. One thread walks, in name order, so that limits always fall on the same files.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
@@ -57,7 +58,7 @@ pub fn read_found(worker: &mut Worker<'_>, path: &Path, given: usize) {
     if worker.reading.is_late() {
         return;
     }
-    let name = path.to_string_lossy();
+    let name = name_of(path);
     match File::open(path).and_then(|file| Ok((file.metadata()?.len(), file))) {
         Ok((size, mut file)) => unpack::read(worker, &name, given, Stored::file(&mut file, size)),
         Err(error) => worker.tally.gaps.push(Gap::skipped(&name, cause(&error))),
@@ -159,7 +160,7 @@ impl Walk<'_, '_> {
                     entries.skip_current_dir();
                 }
             } else if kind.is_dir() {
-                if !reading.leads_to_wanted(&path.to_string_lossy()) {
+                if !reading.leads_to_wanted(&name_of(path)) {
                     entries.skip_current_dir();
                 }
             } else if kind.is_symlink() {
@@ -171,7 +172,7 @@ impl Walk<'_, '_> {
                 tally.gaps.push(gap(NOT_A_FILE));
             } else if !self.inodes.insert(inode(&entry)) && is_hard_link(path, root) {
                 tally.needless.push(gap(REPEAT));
-            } else if !reading.passes_over(&path.to_string_lossy(), root_name.len()) {
+            } else if !reading.passes_over(&name_of(path), root_name.len()) {
                 if reading.progress.is_some() {
                     self.count(size_of_file(path), false);
                 }
@@ -181,6 +182,11 @@ impl Walk<'_, '_> {
         self.count(0, is_last);
         Ok(())
     }
+}
+
+/// The same as `to_string_lossy`, which looks at each byte in turn.
+fn name_of(path: &Path) -> Cow<'_, str> {
+    path.to_str().map_or_else(|| path.to_string_lossy(), Cow::Borrowed)
 }
 
 fn size_of_file(path: &Path) -> u64 {

@@ -171,7 +171,7 @@ impl Unpacker<'_, '_> {
             return self
                 .gap(Gap::skipped(name, "it is binary, which cannot be read; send text, as the command printed it"));
         }
-        let charset = head.charset(origin.role);
+        let charset = head.charset(&origin);
         let text = Text { path: name.into(), origin, charset, size };
         let is_lost = head.is_lost();
         // The limit itself is applied after decoding, which may halve the length.

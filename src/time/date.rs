@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take, take_while_m_n};
-use nom::character::complete::{char, digit1, multispace1, one_of};
+use nom::character::complete::{char, multispace1, one_of};
 use nom::combinator::{map_opt, opt, value};
 use nom::error::{Error, ErrorKind};
 use nom::sequence::{preceded, terminated};
@@ -39,9 +39,17 @@ pub fn digits<'a>(least: usize, most: usize) -> impl Fn(&'a str) -> IResult<&'a 
     }
 }
 
+/// One of these ASCII characters, as `one_of` reads it but without decoding.
+fn mark<'a>(marks: &'static [u8]) -> impl Fn(&'a str) -> IResult<&'a str, u8> {
+    move |input| match input.as_bytes().first() {
+        Some(first) if marks.iter().any(|mark| mark == first) => Ok((&input[1..], *first)),
+        _ => Err(nom::Err::Error(Error::new(input, ErrorKind::OneOf))),
+    }
+}
+
 fn numeric_day(input: &str) -> IResult<&str, (u32, u32, u32)> {
-    let dash = || alt((char('-'), char('/')));
-    let separator = alt((tag("T"), multispace1));
+    let dash = || mark(b"-/");
+    let separator = alt((mark(b"T"), value(0, multispace1)));
     (digits(4, 4), preceded(dash(), digits(2, 2)), terminated(preceded(dash(), digits(2, 2)), separator)).parse(input)
 }
 
@@ -55,13 +63,15 @@ fn named_day(input: &str) -> IResult<&str, (u32, u32, u32)> {
 
 /// Hours, minutes and seconds, past any fraction.
 pub fn clock(input: &str) -> IResult<&str, (u32, u32, u32)> {
-    let time = (digits(2, 2), preceded(char(':'), digits(2, 2)), preceded(char(':'), digits(2, 2)));
-    terminated(time, opt((one_of(".,"), digit1))).parse(input)
+    let mut time = (digits(2, 2), preceded(mark(b":"), digits(2, 2)), preceded(mark(b":"), digits(2, 2)));
+    let (rest, time) = time.parse(input)?;
+    let fraction = mark(b".,")(rest).map_or(0, |(digits, _)| digits.bytes().take_while(u8::is_ascii_digit).count());
+    Ok((if fraction > 0 { &rest[1 + fraction..] } else { rest }, time))
 }
 
 /// Seconds east of UTC. A zone's name alone is ambiguous, so only UTC is taken.
 fn zone(input: &str) -> IResult<&str, i64> {
     let offset = (opt(multispace1), one_of("+-"), digits(2, 2), opt(char(':')), digits(2, 2))
         .map(|(_, sign, hours, _, minutes)| i64::from(hours * 3600 + minutes * 60) * if sign == '-' { -1 } else { 1 });
-    alt((value(0, tag("Z")), offset, value(0, (multispace1, alt((tag("UTC"), tag("GMT"))))))).parse(input)
+    alt((value(0, mark(b"Z")), offset, value(0, (multispace1, alt((tag("UTC"), tag("GMT"))))))).parse(input)
 }

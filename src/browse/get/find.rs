@@ -86,7 +86,7 @@ pub fn objects<'e>(
 ) -> Vec<Found<'e>> {
     let Request { resource, names } = request;
     let trees = extract.trees.iter().filter(|tree| resource.is_kind(&tree.key.kind));
-    let trees = trees.filter(|tree| names.is_empty() || names.iter().any(|name| tree.key.name == name));
+    let trees = trees.filter(|tree| names.is_empty() || names.iter().any(|name| tree.key.name == *name));
     let mut trees: Vec<_> = trees.map(|tree| (tree, group_of(tree))).collect();
     keep_one_group(resource, &mut trees, printer);
     let mut found = if resource.is_kind("Event") { events(extract, trees) } else { best_of_each(extract, trees) };
@@ -171,7 +171,7 @@ pub fn lacks(
     let listed = world.listed_namespaces(kind);
     let is_listed = namespace.map_or(!listed.is_empty(), |namespace| world.has_listing(kind, namespace));
     let place = in_namespace(namespace);
-    let missing: Vec<_> = names.iter().filter(|name| found.iter().all(|each| each.key.name != name)).collect();
+    let missing: Vec<_> = names.iter().filter(|name| found.iter().all(|each| each.key.name != **name)).collect();
     if let Some(first) = missing.first() {
         let mut known: Vec<_> = world.all(kind).map(|object| object.key.name.as_str()).collect();
         known.sort_by(|left, right| strsim::jaro_winkler(right, first).total_cmp(&strsim::jaro_winkler(left, first)));

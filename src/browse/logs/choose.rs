@@ -59,7 +59,7 @@ pub fn of_pods(
             .map(|spec| &spec.containers[0].name);
         for (index, (parts, name)) in containers.into_iter().enumerate() {
             let is_asked_for =
-                |asked: &String| name == asked || (name.is_empty() && only.is_some_and(|only| only == asked));
+                |asked: &String| name == *asked || (name.is_empty() && only.is_some_and(|only| only == asked));
             if query.container.as_ref().map_or(index == 0 || query.all_containers, is_asked_for) {
                 logs.push(parts);
             } else {

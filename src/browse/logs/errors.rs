@@ -159,8 +159,8 @@ impl Counter<'_> {
     pub fn includes(&self, writer: &Writer) -> bool {
         let Query { namespace, container, .. } = self.query;
         let is_named = !writer.pod.name.is_empty() || !writer.node.is_empty();
-        namespace.iter().all(|namespace| writer.pod.namespace == namespace)
-            && container.iter().all(|container| writer.container == container)
+        namespace.iter().all(|namespace| writer.pod.namespace == *namespace)
+            && container.iter().all(|container| writer.container == *container)
             && self.chosen.is_none_or(|chosen| is_named && chosen.may_include(writer))
     }
 }

@@ -75,7 +75,7 @@ impl Target {
 
     fn pods<'w>(&self, world: &'w World) -> Vec<&'w Object> {
         let is_chosen = |pod: &&Object| match self {
-            Self::Pod(name) => pod.key.name == name,
+            Self::Pod(name) => pod.key.name == *name,
             Self::Group(group) => world.lineage(&pod.key).any(|owner| owner.may_be(group)),
             Self::Labelled(selector) => {
                 pod.labels.as_ref().is_some_and(|labels| selector.matches(|key| label(labels, key).map(Into::into)))
@@ -158,7 +158,7 @@ impl Writers {
         if !self.node.is_empty() {
             return name.is_empty()
                 && (writer.node.is_empty() || is_same_host(&writer.node, &self.node))
-                && self.unit.iter().all(|unit| writer.unit.is_empty() || writer.unit == unit);
+                && self.unit.iter().all(|unit| writer.unit.is_empty() || writer.unit == *unit);
         }
         let mut namesakes = self.pods.range((name.clone(), Name::default())..).take_while(|(other, _)| other == name);
         let is_member = namesakes.any(|(_, home)| home == namespace || home.is_empty() || namespace.is_empty())

@@ -66,7 +66,7 @@ fn wrong_address(
             let is_meant = |each: &&Object| {
                 each.key.name == wanted.name
                     || is_near_miss(&each.key.name, &wanted.name)
-                    || (each.key.name.len() > 3 && squashed.starts_with(&each.key.name.replace('-', "")))
+                    || (each.key.name.len() > 3 && squashed.starts_with(&*each.key.name.replace("-", "")))
             };
             // A workload of that name has lost its Service; no other Service was meant.
             let has_workload = ["Deployment", "StatefulSet"]

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
 use rustc_hash::FxHashMap;
 
-use super::templates::{self, TEMPLATE};
+use super::templates;
 use crate::cite::Quote;
 use crate::ingest::as_text;
-use crate::model::{Log, LogEntry, RATE_WINDOW, RepeatStats, Writer};
+use crate::model::{Log, LogEntry, RATE_WINDOW, RepeatStats, TEMPLATE, Writer};
 use crate::parse::log::{Level, LogLine, prefix_at};
 use crate::rules::matching::LogIndex;
 use crate::source::Run;
-use crate::time::When;
+use crate::time::{When, date};
 
 const TAIL_LINES: usize = 25;
 /// The tail reaches back this far for an error, so that it holds a whole stack trace.
@@ -30,7 +30,7 @@ const MOST_RATE_SAMPLES: usize = 10_000;
 
 pub struct Digest<'i> {
     file: Arc<str>,
-    index: &'i LogIndex,
+    index: &'i LogIndex<'i>,
     run: Run,
     /// How many lines it has taken.
     lines: u64,
@@ -62,7 +62,7 @@ struct KeptLine {
 }
 
 impl<'i> Digest<'i> {
-    pub fn new(file: Arc<str>, index: &'i LogIndex, run: Run) -> Self {
+    pub fn new(file: Arc<str>, index: &'i LogIndex<'i>, run: Run) -> Self {
         Self { file, index, run, lines: 0, seen: FxHashMap::default(), templates: 0, tail: VecDeque::new() }
     }
 
@@ -93,7 +93,14 @@ impl<'i> Digest<'i> {
         let last = index + memchr_iter(b'\n', &chunk[counted_to..]).count() as u64;
         self.lines += last + 1;
         let tail_lines = if self.run == Run::Rotated { 1 } else { LONGEST_TAIL };
-        let starts: Vec<_> = memrchr_iter(b'\n', chunk).map(|end| end + 1).chain([0]).take(tail_lines).collect();
+        let mut starts: Vec<_> = memrchr_iter(b'\n', chunk).map(|end| end + 1).chain([0]).take(tail_lines).collect();
+        // Before its last lines, a tail needs only what follows an error.
+        if starts.len() > TAIL_LINES && (starts.len() == tail_lines || self.tail.is_empty()) {
+            let earliest = starts[starts.len() - 1];
+            let first_error = templates::first_error(&chunk[earliest..]).map_or(usize::MAX, |at| earliest + at);
+            starts.truncate(starts.partition_point(|&start| start >= first_error).max(TAIL_LINES));
+            self.tail.clear();
+        }
         for (back, &start) in starts.iter().enumerate().rev() {
             push_bounded(&mut self.tail, kept(last - back as u64, start), tail_lines);
         }
@@ -113,11 +120,11 @@ impl<'i> Digest<'i> {
     /// Returns those that the chunk holds.
     fn find_literals(&mut self, chunk: &[u8]) -> Vec<u32> {
         let (mut touched, most) = (Vec::new(), self.lines_for(0));
-        self.index.scan(chunk, |literal, at| {
+        self.index.filter.scan(chunk, |literal, at| {
             let seen = self.seen.entry(literal as u32).or_default();
-            let has_rate = self.index.has_rate[literal] && self.run == Run::Current;
+            let has_rate = self.run == Run::Current && self.index.has_rate(literal as u32);
             if seen.count == 0 || has_rate {
-                let when = prefix_of(line_around(chunk, at)).0;
+                let when = time_of(line_around(chunk, at));
                 seen.first = seen.first.or(when);
                 push_bounded(&mut seen.times, when, MOST_RATE_SAMPLES);
             }
@@ -158,15 +165,10 @@ impl<'i> Digest<'i> {
     /// `None` for an empty log.
     pub fn finish(mut self, writer: Writer) -> Option<Log> {
         self.keep_latest_templates(MOST_TEMPLATES);
-        let first_error = self.tail.iter().position(|line| templates::has_error_sign(&line.bytes));
+        let first_error = self.tail.iter().position(|line| templates::first_error(&line.bytes).is_some());
         self.tail.drain(..first_error.unwrap_or(usize::MAX).min(self.tail.len().saturating_sub(TAIL_LINES)));
-        let ended = self
-            .tail
-            .iter()
-            .rev()
-            .map(|line| prefix_of(&line.bytes).0)
-            .find(|when| when.is_known())
-            .unwrap_or_default();
+        let ended =
+            self.tail.iter().rev().map(|line| time_of(&line.bytes)).find(|when| when.is_known()).unwrap_or_default();
         let is_recent = |when: &&When| when.until(ended).is_some_and(|gap| gap <= RATE_WINDOW);
         let mut lines: Vec<(&KeptLine, Option<RepeatStats>)> = Vec::new();
         for (&literal, seen) in &self.seen {
@@ -184,10 +186,8 @@ impl<'i> Digest<'i> {
             (line.place, repeats.map_or((true, u32::MAX, u32::MAX), rarity))
         });
         let with_rate = |same: &[(&KeptLine, Option<RepeatStats>)]| {
-            let rated = same
-                .iter()
-                .filter_map(|(_, repeats)| *repeats)
-                .filter(|repeats| self.index.has_rate.get(repeats.literal as usize) == Some(&true));
+            let rated =
+                same.iter().filter_map(|(_, repeats)| *repeats).filter(|repeats| self.index.has_rate(repeats.literal));
             same[0].1.map(|repeats| RepeatStats {
                 recent: rated.map(|repeats| repeats.recent).max().unwrap_or(0),
                 ..repeats
@@ -207,7 +207,16 @@ impl<'i> Digest<'i> {
         });
         let (lines, mut entries) = (self.lines, entries.collect::<Vec<_>>());
         entries.shrink_to_fit();
-        (lines > 0).then(|| Log { entries, writer, run: self.run, ended, lines, is_cut: false, sections: vec![] })
+        (lines > 0).then(|| Log {
+            entries,
+            writer,
+            run: self.run,
+            ended,
+            lines,
+            is_digest: true,
+            is_cut: false,
+            sections: vec![],
+        })
     }
 }
 
@@ -267,6 +276,15 @@ fn prefix_of(line: &[u8]) -> (When, Option<Level>) {
     const LONGEST_PREFIX: usize = 200;
     let head = as_text(&line[..line.len().min(LONGEST_PREFIX)]);
     prefix_at(&head, 0).map(|prefix| (prefix.when, prefix.level)).unwrap_or_default()
+}
+
+/// Most collected lines open with the runtime's stamp, and then the other prefixes need not be read.
+fn time_of(line: &[u8]) -> When {
+    const LONGEST_STAMP: usize = 40;
+    match date(&as_text(&line[..line.len().min(LONGEST_STAMP)])) {
+        Ok((_, when @ When::At(_))) => when,
+        _ => prefix_of(line).0,
+    }
 }
 
 fn push_bounded<T>(queue: &mut VecDeque<T>, item: T, most: usize) {

@@ -170,7 +170,16 @@ impl OpenLog<'_> {
             minute = entry.when;
         }
         let ended = entries.iter().rev().map(|entry| entry.when).find(|when| when.is_known()).unwrap_or_default();
-        Some(Log { lines: entries.len() as u64, writer, run, entries, ended, is_cut: false, sections })
+        Some(Log {
+            lines: entries.len() as u64,
+            writer,
+            run,
+            entries,
+            ended,
+            is_digest: false,
+            is_cut: false,
+            sections,
+        })
     }
 }
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
-/// Sets a template's hash apart from the numbers of the catalogue's literals.
-pub const TEMPLATE: u32 = 1 << 31;
+use crate::model::TEMPLATE;
+
 /// Enough to reach the message behind the prefixes of a runtime, a journal and a logger.
 const HASHED_BYTES: usize = 256;
 
@@ -15,8 +15,10 @@ static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new("rror|ERRO|atal|FATA|xception|panic|ailed|CRIT|SEVERE|\nE0|\nE1| E0| E1").expect("it is a fixed pattern")
 });
 
-pub fn has_error_sign(line: &[u8]) -> bool {
-    opens_with_klog_error(line) || SIGNS.is_match(line)
+/// The start of the first line that has a sign of an error.
+pub fn first_error(lines: &[u8]) -> Option<usize> {
+    let at = if opens_with_klog_error(lines) { 0 } else { SIGNS.find(lines)?.end() };
+    Some(memrchr(b'\n', &lines[..at]).map_or(0, |end| end + 1))
 }
 
 /// Calls `found` with the template and the start of each line that has a sign of an error.

@@ -63,10 +63,12 @@ pub fn between_records(text: &[u8]) -> Option<usize> {
 
 pub fn last_output(lines: &[u8]) -> Option<usize> {
     let starts = memchr::memrchr_iter(b'\n', lines).map(|end| end + 1).chain([0]);
-    let has = |line: &[u8], sign: &str| memmem::find(line, sign.as_bytes()).is_some();
+    let kubectl = memmem::Finder::new("kubectl ");
     starts.filter(|&start| start < lines.len()).find(|&start| {
         let line = first_line(&lines[start..]);
-        opens_output(&lines[start..]) || line.starts_with(b"==== END ") || (has(line, "kubectl ") && !is_stamped(line))
+        opens_output(&lines[start..])
+            || line.starts_with(b"==== END ")
+            || (kubectl.find(line).is_some() && !is_stamped(line))
     })
 }
 

@@ -52,6 +52,7 @@ pub struct Parts<'p> {
     buffer: &'p mut Vec<u8>,
     filled: usize,
     is_at_end: bool,
+    is_list: bool,
     lines_before: u64,
     columns_before: usize,
     resumes_list: bool,
@@ -68,6 +69,7 @@ impl<'p> Parts<'p> {
             buffer,
             filled: 0,
             is_at_end: false,
+            is_list: false,
             lines_before: 0,
             columns_before: 0,
             resumes_list: false,
@@ -80,6 +82,11 @@ impl<'p> Parts<'p> {
     pub fn read_log(mut self, sink: &mut dyn Sink) -> Vec<String> {
         self.stream_log(sink, |_| None);
         self.into_gaps()
+    }
+
+    /// Reads a file that is known to be one list. Small parts stay in the processor's cache from one pass to the next.
+    pub fn read_list(self, sink: &mut dyn Sink) -> Vec<String> {
+        Self { is_list: true, ..self }.read(sink)
     }
 
     /// Reads a file of any content. Returns why some of it was not read.
@@ -123,6 +130,9 @@ impl<'p> Parts<'p> {
             }
             let held = &self.held()[..self.filled.min(most)];
             let is_full = size >= PART_BYTES || held.len() == most;
+            if let Some(cut) = self.is_list.then(|| lists::cut(held)).flatten() {
+                return self.hand_on(sink, cut.end, Some(cut));
+            }
             if let Some(end) = marks::within_log(held) {
                 return self.hand_on(sink, end, None);
             }

@@ -6,7 +6,9 @@
 mod rank;
 
 use std::mem::{swap, take};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 use super::document::Document;
 use crate::model::Observed;
@@ -72,10 +74,9 @@ impl Store {
         let Inner { shared: mut observed, mut documents, totals, floor } =
             self.inner.into_inner().unwrap_or_else(PoisonError::into_inner);
         documents.sort_by(|left, right| left.file.cmp(&right.file));
-        let places: rustc_hash::FxHashMap<_, _> =
-            documents.iter().map(|document| &*document.file).zip(0_u32..).collect();
-        observed.objects.sort_by_cached_key(|object| places.get(&*object.capture.file).copied());
-        observed.events.sort_by_cached_key(|event| places.get(&*event.quote.file).copied());
+        let places: FxHashMap<_, _> = documents.iter().map(|document| &*document.file).zip(0_u32..).collect();
+        sort_by_file(&mut observed.objects, &places, |object| &object.capture.file);
+        sort_by_file(&mut observed.events, &places, |event| &event.quote.file);
         let dropped = totals[..floor].chunks(STEPS).map(|class| class.iter().map(|(count, _)| count).sum::<u64>());
         let dropped: Vec<_> = dropped.zip(CLASSES).filter(|(count, _)| *count > 0).collect();
         let words: Vec<_> =
@@ -111,6 +112,16 @@ impl Store {
         }
         inner
     }
+}
+
+/// Each file's items stand together, so its long path is looked up once.
+fn sort_by_file<T>(items: &mut [T], places: &FxHashMap<&str, u32>, file_of: fn(&T) -> &Arc<str>) {
+    let mut last: Option<(Arc<str>, Option<u32>)> = None;
+    items.sort_by_cached_key(|item| {
+        let file = file_of(item);
+        last.take_if(|(known, _)| !Arc::ptr_eq(known, file));
+        last.get_or_insert_with(|| (file.clone(), places.get(&**file).copied())).1
+    });
 }
 
 /// Moves the shorter list. Each file's items stay together and in order.

@@ -21,7 +21,8 @@ pub fn answer(subject: &Subject<'_>) -> Option<Answer> {
     );
     let mut answer = Answer::new(Question::Restarts, text).with(record(pod));
     let is_well_elsewhere = |other: &&Object| {
-        let elsewhere = subject.world.node_of(&other.key).zip(node.as_ref()).is_some_and(|(theirs, own)| theirs != own);
+        let elsewhere =
+            subject.world.node_of(&other.key).zip(node.as_ref()).is_some_and(|(theirs, own)| theirs != *own);
         elsewhere
             && is_ready(other)
             && restarts(other) == 0

@@ -24,7 +24,7 @@ pub struct Host<'w> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'w> {
+enum HostId<'w> {
     Named(&'w str),
     /// By file, where files are known to come from different machines.
     Unnamed(&'w str),
@@ -40,21 +40,21 @@ pub fn hosts(records: &[HostRecord]) -> Vec<Host<'_>> {
     let mut kubelet_files: Vec<_> =
         records.iter().filter(|record| is_process(record)).map(|record| &record.quote.file).collect();
     kubelet_files.dedup();
-    let mut groups: BTreeMap<Key<'_>, Host<'_>> = BTreeMap::new();
+    let mut groups: BTreeMap<HostId<'_>, Host<'_>> = BTreeMap::new();
     for ((file, capture, prompt), records) in captures {
         let is_container = records.iter().any(|record| shows_container(record));
         let name = prompt.or_else(|| own_name(&records));
         let key = match name {
-            _ if is_container => Key::Container(file, capture),
-            Some(name) => Key::Named(short_name(name)),
-            None => Key::Unnamed(if kubelet_files.len() > 1 { file } else { "" }),
+            _ if is_container => HostId::Container(file, capture),
+            Some(name) => HostId::Named(short_name(name)),
+            None => HostId::Unnamed(if kubelet_files.len() > 1 { file } else { "" }),
         };
         let name = name.filter(|_| !is_container);
         groups.entry(key).or_insert(Host { name, is_container, records: Vec::new() }).records.extend(records);
     }
-    let named_count = groups.keys().filter(|key| matches!(key, Key::Named(_))).count();
+    let named_count = groups.keys().filter(|key| matches!(key, HostId::Named(_))).count();
     if named_count > 0
-        && let Some(unnamed) = groups.get_mut(&Key::Unnamed(""))
+        && let Some(unnamed) = groups.get_mut(&HostId::Unnamed(""))
     {
         // Nodes share a config file far more often than anything else.
         let shared: Vec<_> =

@@ -194,7 +194,7 @@ impl Container {
         let is_short = |value: &Field<'_>| value.str().len() <= LONGEST_SETTING;
         let variable = |each: Field<'_>| {
             let value = Some(each.get("value")).filter(is_short)?;
-            value.node.text().map(|text| (each.get("name").name(), each.with(text.into())))
+            value.node.text().map(|_| (each.get("name").name(), each.with(value.name())))
         };
         let mut requests = field.at("resources.requests").amounts();
         // A limit without a request becomes the request.

@@ -17,7 +17,7 @@ impl World {
         for change in &mut changes {
             // The audit log has a custom kind only as a plural in lower case.
             let Key { namespace, kind, name } = &change.subject;
-            let is_it = |key: &&Key| key.kind.eq_ignore_ascii_case(kind) && key.namespace == namespace;
+            let is_it = |key: &&Key| key.kind.eq_ignore_ascii_case(kind) && key.namespace == *namespace;
             let known = self.named(name).map(|object| &object.key).find(is_it).cloned();
             change.subject = known.unwrap_or_else(|| self.resolve(&change.subject));
         }

@@ -9,11 +9,15 @@ use crate::parse::item::Form;
 
 /// Gives an observation without a namespace that of its only namesake, and of its fellows in the same listing.
 pub fn adopt_namespaces(objects: &mut [Object]) {
-    if !objects.iter().any(|object| object.key.is_unplaced()) {
+    let unplaced = objects.iter().map(|object| &object.key).filter(|key| key.is_unplaced());
+    let unplaced: FxHashSet<_> = unplaced.map(|key| &key.kind).collect();
+    if unplaced.is_empty() {
         return;
     }
     let mut homes = FxHashMap::<(Name, Name), Option<Name>>::default();
-    for object in objects.iter().filter(|object| !object.key.namespace.is_empty()) {
+    for object in
+        objects.iter().filter(|object| !object.key.namespace.is_empty() && unplaced.contains(&object.key.kind))
+    {
         agree(homes.entry((object.key.kind.clone(), object.key.name.clone())), &object.key.namespace);
     }
     let mut capture_homes = FxHashMap::default();

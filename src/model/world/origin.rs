@@ -13,6 +13,7 @@ use crate::thresholds::{PODS_OF_A_SURVEY, SUBJECTS_OF_A_SURVEY};
 /// What was saved wholesale: the files of bundles, and listings of many things.
 #[derive(Debug, Default)]
 pub struct Collected {
+    /// Of bundles that share no folder.
     files: FxHashSet<Arc<str>>,
     /// The folder that a bundle's files share. Its other files are the bundle's too.
     folder: Option<String>,
@@ -24,7 +25,8 @@ pub struct Collected {
 impl Collected {
     pub fn of(world: &World, bundle_files: Vec<Arc<str>>) -> Self {
         let folder = shared_folder(&bundle_files);
-        let mut collected = Self { files: bundle_files.into_iter().collect(), folder, ..Self::default() };
+        let files = bundle_files.into_iter().filter(|_| folder.is_none()).collect();
+        let mut collected = Self { files, folder, ..Self::default() };
         let mut pods = FxHashMap::<_, Vec<_>>::default();
         for pod in world.all("Pod").filter(|pod| pod.form != Form::Table) {
             pods.entry(&pod.capture).or_default().push(pod);
@@ -59,8 +61,10 @@ fn shared_folder(files: &[Arc<str>]) -> Option<String> {
 
 impl World {
     pub fn is_in_bundle(&self, quote: &Quote) -> bool {
-        self.collected.files.contains(&quote.file)
-            || self.collected.folder.as_ref().is_some_and(|folder| quote.file.starts_with(folder.as_str()))
+        match &self.collected.folder {
+            Some(folder) => quote.file.starts_with(folder.as_str()),
+            None => self.collected.files.contains(&quote.file),
+        }
     }
 
     pub fn is_survey(&self, capture: &Capture) -> bool {

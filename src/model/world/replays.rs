@@ -19,7 +19,7 @@ impl World {
     pub fn has_succeeded_since(&self, error: &Quote) -> bool {
         let output = replay(&self.commands, error).filter(|_| self.loose_messages.len() <= REMARKS_OF_A_TICKET);
         let mut errors =
-            self.loose_messages.iter().filter(|remark| remark.is_command_error).map(|remark| &remark.quote);
+            self.loose_messages.iter().filter(|message| message.is_command_error).map(|message| &message.quote);
         output.is_some_and(|output| !errors.any(|other| other.file == error.file && output.contains(&other.position())))
     }
 

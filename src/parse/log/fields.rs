@@ -13,19 +13,19 @@ const DEEPEST_JSON: usize = 8;
 const MOST_LEADING_FIELDS: usize = 6;
 
 #[derive(PartialEq)]
-enum Key {
+enum Meaning {
     Time,
     Level,
     Origin,
     Other,
 }
 
-fn classify(key: &str) -> Key {
+fn classify(key: &str) -> Meaning {
     match key {
-        "time" | "ts" | "t" | "timestamp" | "@timestamp" | "@t" | "asctime" => Key::Time,
-        "level" | "lvl" | "severity" | "log.level" | "levelname" | "@l" => Key::Level,
-        "caller" | "logger" | "source" => Key::Origin,
-        _ => Key::Other,
+        "time" | "ts" | "t" | "timestamp" | "@timestamp" | "@t" | "asctime" => Meaning::Time,
+        "level" | "lvl" | "severity" | "log.level" | "levelname" | "@l" => Meaning::Level,
+        "caller" | "logger" | "source" => Meaning::Origin,
+        _ => Meaning::Other,
     }
 }
 
@@ -42,8 +42,8 @@ pub fn logfmt(input: &str) -> Option<Layer<'_>> {
     for _ in 0..MOST_LEADING_FIELDS {
         let Some((key, value, rest)) = logfmt_field(layer.rest) else { break };
         match key {
-            Key::Time => layer.when = time(value),
-            Key::Level => layer.level = level::named(value),
+            Meaning::Time => layer.when = time(value),
+            Meaning::Level => layer.level = level::named(value),
             _ => {}
         }
         layer.rest = skip_blanks(rest);
@@ -52,9 +52,9 @@ pub fn logfmt(input: &str) -> Option<Layer<'_>> {
     (layer.when.is_known() || layer.level.is_some()).then_some(layer)
 }
 
-fn logfmt_field(input: &str) -> Option<(Key, &str, &str)> {
+fn logfmt_field(input: &str) -> Option<(Meaning, &str, &str)> {
     let length = input.bytes().take(10).position(|byte| byte == b'=' || byte == b' ')?;
-    let key = Some(classify(&input[..length])).filter(|key| *key != Key::Other)?;
+    let key = Some(classify(&input[..length])).filter(|key| *key != Meaning::Other)?;
     let value = input[length..].strip_prefix('=')?;
     let (value, rest) = string(value).unwrap_or_else(|| value.split_at(value.find([' ', '\n']).unwrap_or(value.len())));
     Some((key, value, rest))
@@ -68,9 +68,9 @@ pub fn json(input: &str) -> Option<Layer<'_>> {
     let (mut rest, mut wrapped) = (&window[1..], input.strip_prefix("{\"log\":\""));
     while let Some((key, value, after)) = json_field(rest) {
         match (classify(key), key) {
-            (Key::Time, _) => layer.when = layer.when.or(time(value)),
-            (Key::Level, _) => layer.level = level::named(value).or_else(|| numbered_level(value)),
-            (Key::Origin, _) => {}
+            (Meaning::Time, _) => layer.when = layer.when.or(time(value)),
+            (Meaning::Level, _) => layer.level = level::named(value).or_else(|| numbered_level(value)),
+            (Meaning::Origin, _) => {}
             (_, "kind" | "apiVersion" | "metadata") if message_start.is_none() => return None,
             (_, "labels" | "kubernetes") if value.starts_with('{') => layer.pod = layer.pod.or(pod_in(value)),
             (_, other) => {

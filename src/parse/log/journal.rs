@@ -1,6 +1,5 @@
 //! journalctl and syslog: a time, a host and a unit.
 
-use nom::bytes::complete::take_while_m_n;
 use nom::character::complete::{char, digit1, space1};
 use nom::combinator::opt;
 use nom::sequence::{delimited, preceded};
@@ -8,6 +7,7 @@ use nom::{IResult, Parser};
 
 use super::stamp::{skip_zone_name, wall_clock};
 use super::{Layer, skip_blanks};
+use crate::parse::scan::ByteSet;
 use crate::time::{When, clock, date, digits};
 
 const LONGEST_MONTH: usize = 16;
@@ -51,12 +51,11 @@ pub fn tagged_with_process(input: &str, when: When) -> Option<Layer<'_>> {
 }
 
 fn tagged(input: &str, when: When) -> Option<(Layer<'_>, bool)> {
-    let name = |more: &'static str| {
-        take_while_m_n(1, 253, move |letter: char| letter.is_ascii_alphanumeric() || more.contains(letter))
-    };
+    const HOST: ByteSet = ByteSet::ALPHANUMERIC.and(b"-._");
+    const UNIT: ByteSet = HOST.and(b"@/()");
     let process = opt(delimited(char('['), digit1, char(']')));
     let parsed: IResult<_, _> =
-        (preceded(space1, name("-._")), preceded(space1, name("-._@/()")), process, char(':')).parse(input);
+        (preceded(space1, HOST.word(253)), preceded(space1, UNIT.word(253)), process, char(':')).parse(input);
     let (rest, (host, unit, process, _)) = parsed.ok()?;
     let layer = Layer { rest, when, source: (Some(host), Some(unit)), ..Layer::default() };
     Some((layer, process.is_some() || matches!(unit, "kernel" | "kubelet" | "systemd")))
@@ -66,9 +65,12 @@ pub fn month_number(name: &str) -> Option<u32> {
     if let Some(number) = name.strip_suffix(['月', '월']) {
         return number.parse().ok();
     }
-    let opens_with =
-        |start: &str| name.chars().flat_map(char::to_lowercase).take(start.chars().count()).eq(start.chars());
     let english = MONTHS.iter().position(|starts| starts[0].eq_ignore_ascii_case(name));
-    let index = english.or_else(|| MONTHS.iter().position(|starts| starts.iter().any(|start| opens_with(start))))?;
+    let index = english.or_else(|| {
+        let lower = name.to_lowercase();
+        let opens_with =
+            |start: &&str| start.as_bytes().first() == lower.as_bytes().first() && lower.starts_with(start);
+        MONTHS.iter().position(|starts| starts.iter().any(opens_with))
+    })?;
     Some(index as u32 + 1)
 }

@@ -4,20 +4,22 @@ use chrono::NaiveDate;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while_m_n};
 use nom::character::complete::{alpha1, char, digit1, i64 as whole, one_of, space0, space1};
-use nom::combinator::{map_opt, opt, recognize};
+use nom::combinator::{map_opt, opt, recognize, verify};
 use nom::error::Error;
 use nom::number::complete::double;
 use nom::sequence::{delimited, preceded, terminated};
 use nom::{IResult, Parser};
 
 use super::{Layer, Level, PodName, journal, level, skip_blanks};
+use crate::parse::scan::ByteSet;
 use crate::time::{When, clock, date, digits};
 
 type Clock = (u32, u32, u32);
 
 /// `E0102 15:04:05.123456    1234 file.go:56]`
 pub fn klog(input: &str) -> Option<Layer<'_>> {
-    let source = take_while_m_n(1, 160, |letter: char| letter != ']' && letter != '\n');
+    const SOURCE: ByteSet = ByteSet::ALPHANUMERIC.and(b" \t-._:/<>@+~()");
+    let source = SOURCE.word(160);
     let mut header = (one_of("IWEF"), digits(2, 2), digits(2, 2), space1, clock, opt((space1, source, char(']'))));
     let (rest, (letter, month, day, _, time, _)) = header.parse(input).ok()?;
     let when = wall_clock(None, month, day, time)?;
@@ -26,7 +28,8 @@ pub fn klog(input: &str) -> Option<Layer<'_>> {
 
 /// `[pod/P/C]`, dmesg's `[  12.345678]` and `[Mon Jan  2 15:04:05 2006]`, and a date in brackets.
 pub fn bracketed(input: &str) -> Option<Layer<'_>> {
-    let name = || take_while_m_n(1, 253, |letter: char| letter.is_ascii_alphanumeric() || "-.".contains(letter));
+    const NAME: ByteSet = ByteSet::ALPHANUMERIC.and(b"-.");
+    let name = || NAME.word(253);
     let pod: IResult<_, _> = delimited(tag("[pod/"), (name(), preceded(char('/'), name())), char(']')).parse(input);
     if let Ok((rest, (pod, container))) = pod {
         return Some(Layer { rest, pod: Some(PodName { namespace: "", pod, container }), ..Layer::default() });
@@ -93,8 +96,9 @@ fn dated(input: &str) -> Option<Layer<'_>> {
         return Some(layer);
     }
     let rest = skip_blanks(rest.strip_prefix(':').unwrap_or(rest));
+    let fraction = stamp.bytes().position(|byte| matches!(byte, b'.' | b',')).map(|mark| &stamp.as_bytes()[mark..]);
     let is_go_log = stamp.as_bytes()[4] == b'/';
-    if !is_go_log && continues_a_table_row(rest, stamp.contains(['.', ','])) {
+    if !is_go_log && continues_a_table_row(rest, fraction.is_some()) {
         return None;
     }
     let stream: IResult<_, _> = (alt((tag("stdout "), tag("stderr "))), one_of("FP")).parse(rest);
@@ -102,12 +106,15 @@ fn dated(input: &str) -> Option<Layer<'_>> {
         return Some(Layer { rest, when, ..Layer::default() });
     }
     // The runtime's stamps have nanoseconds, which the API's have not.
-    let is_precise = stamp.split_once('.').is_some_and(|(_, fraction)| fraction.len() > 6 && stamp.contains('T'));
+    let is_precise = matches!(fraction, Some([b'.', digits @ ..]) if digits.len() > 6) && stamp.contains('T');
     Some(Layer { rest, when, is_weak: !is_go_log && !is_precise, ..Layer::default() })
 }
 
 /// Event and condition rows open with a date too, followed by another, a count, a type or a status.
 fn continues_a_table_row(rest: &str, has_fraction: bool) -> bool {
+    if has_fraction && !rest.starts_with(['N', 'W']) {
+        return false;
+    }
     let rest = &rest[..rest.floor_char_boundary(160)];
     let mut words = rest.lines().next().unwrap_or_default().split_ascii_whitespace();
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
@@ -122,10 +129,8 @@ fn continues_a_table_row(rest: &str, has_fraction: bool) -> bool {
 
 /// Skips the `CET` that follows a time in journals, in PostgreSQL's logs and in Go's default form.
 pub fn skip_zone_name(input: &str) -> &str {
-    let name = alt((
-        take_while_m_n(3, 4, |letter: char| letter.is_ascii_uppercase()),
-        recognize((one_of("+-"), digits(2, 2))),
-    ));
+    const CAPITALS: ByteSet = ByteSet::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    let name = alt((verify(CAPITALS.word(4), |name: &str| name.len() >= 3), recognize((one_of("+-"), digits(2, 2)))));
     match preceded(char(' '), name).parse(input) {
         Ok((rest, name)) if rest.starts_with(' ') && (name.ends_with(['T', 'K']) || name == "UTC") => rest,
         Ok((rest, name)) if rest.starts_with(' ') && name.starts_with(['+', '-']) => rest,

@@ -23,6 +23,8 @@ pub enum Keep {
     Metadata {
         annotation_limit: u16,
     },
+    /// Of the metadata, only what names the object.
+    Identity,
     Annotations(u16),
     /// `managedFields`, or one of them.
     Managers,
@@ -41,6 +43,7 @@ pub enum Class {
     /// The kind has not been read yet: kubectl sorts `data` before `kind`.
     Undecided,
     Modelled,
+    Event,
     Secret,
     ConfigMap,
     Foreign,
@@ -54,6 +57,7 @@ impl Class {
             None => Self::Whole,
             Some("Secret") => Self::Secret,
             Some(kind) if hints.whole_kinds.iter().any(|whole| whole == kind || whole == "*") => Self::Whole,
+            Some("Event") => Self::Event,
             Some("ConfigMap") => Self::ConfigMap,
             Some(kind) if is_modelled(kind) => Self::Modelled,
             Some(_) => Self::Foreign,
@@ -64,6 +68,7 @@ impl Class {
         match (self, key) {
             (Self::Whole, _) => Keep::All,
             (Self::Secret, "metadata") => Keep::Metadata { annotation_limit: LONGEST_DATA },
+            (Self::Event, "metadata") => Keep::Identity,
             (_, "metadata") => Keep::Metadata { annotation_limit: LONGEST_ANNOTATION },
             (Self::Secret, "data" | "stringData") => Keep::SecretData,
             (Self::ConfigMap | Self::Undecided, "data" | "binaryData") => Keep::ConfigData,
@@ -83,6 +88,8 @@ impl Keep {
             (Self::Root(_), "items" | "Items") => Self::Items,
             (Self::Root(class) | Self::Object(class), _) => class.field(key),
             (Self::Metadata { .. }, "managedFields") => Self::Managers,
+            (Self::Identity, "name" | "namespace" | "selfLink") => Self::All,
+            (Self::Identity, _) => Self::Nothing,
             (Self::Managers, "fieldsV1") => Self::Owned(2),
             (Self::Managers, "manager" | "time") => Self::All,
             (Self::Managers, _) | (Self::Owned(2), "f:status") => Self::Nothing,

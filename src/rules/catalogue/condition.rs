@@ -78,8 +78,8 @@ fn is_function(name: &str) -> bool {
 }
 
 impl Conditions {
-    pub fn new(rules: &[Rule]) -> Self {
-        let objects = rules.iter().flat_map(|rule| rule.object.iter().enumerate().map(move |each| (rule, each)));
+    pub fn new<'r>(rules: impl Iterator<Item = &'r Rule>) -> Self {
+        let objects = rules.flat_map(|rule| rule.object.iter().enumerate().map(move |each| (rule, each)));
         let compiled: Vec<_> = objects
             .filter_map(|(rule, (index, object))| {
                 let holes = object.holes.iter().filter_map(|(name, text)| Some((name.clone(), compile(text).ok()?)));

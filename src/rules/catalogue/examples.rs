@@ -11,7 +11,7 @@ use crate::parse::item::Item;
 use crate::parse::structured::{self, Hints};
 use crate::rules::matching::Message;
 
-pub struct Outcome {
+pub struct TestResults {
     pub rules: usize,
     pub examples: usize,
     /// Each as `file:line: reason`.
@@ -25,18 +25,18 @@ enum Part {
 }
 
 /// The examples compete with the built-in rules, as real messages will.
-pub fn test_folder(folder: &Path) -> Result<Outcome, Error> {
+pub fn test_folder(folder: &Path) -> Result<TestResults, Error> {
     let built_in = Catalogue::built_in();
     let catalogue = built_in.with_folder(folder)?;
-    let mut outcome = Outcome { rules: 0, examples: 0, failures: Vec::new() };
-    for rule in catalogue.rules().iter().filter(|rule| rule.file.starts_with(folder)) {
+    let mut outcome = TestResults { rules: 0, examples: 0, failures: Vec::new() };
+    for rule in catalogue.rules().filter(|rule| rule.file.starts_with(folder)) {
         outcome.rules += 1;
         outcome.examples += rule.example.len();
         let mut reached = BTreeSet::new();
         let mut fail = |near: &str, reason: String| outcome.failures.push(format!("{}: {reason}", place(rule, near)));
         // A check may fill any hole of a built-in cause.
         if built_in.get(&rule.cause).is_none() {
-            for hole in unfilled_holes(rule, &catalogue.set) {
+            for hole in unfilled_holes(rule, &catalogue.packed.phrases) {
                 fail(&format!("{{{hole}}}"), format!("nothing fills the hole {{{hole}}}"));
             }
         }
@@ -132,6 +132,6 @@ example = [{ input = "lease for share data-7 expired" }]"#;
     fn the_built_in_examples_hold() {
         let outcome = test_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("grammars/causes")).unwrap();
         assert_eq!(outcome.failures, Vec::<String>::new());
-        assert_eq!(outcome.rules, Catalogue::built_in().rules().len());
+        assert_eq!(outcome.rules, Catalogue::built_in().rules().count());
     }
 }

@@ -1,10 +1,10 @@
 //! Puts an incident's own names and numbers into a rule's texts.
 
-use compact_str::CompactString;
+use ecow::EcoString;
 
 /// The holes that are known.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Values(Vec<(CompactString, CompactString)>);
+pub struct Values(Vec<(EcoString, EcoString)>);
 
 impl Values {
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -12,7 +12,7 @@ impl Values {
     }
 
     /// The first value for a name stays.
-    pub fn set(&mut self, name: &str, value: impl Into<CompactString>) {
+    pub fn set(&mut self, name: &str, value: impl Into<EcoString>) {
         let value = value.into();
         if !value.is_empty() && self.get(name).is_none() {
             self.0.push((name.into(), value));

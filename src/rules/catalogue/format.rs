@@ -11,7 +11,7 @@ const FORMAT: u32 = 1;
 const PHRASES_FILE: &str = "phrases.toml";
 const DEEPEST_FOLDER: usize = 8;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct RuleSet {
     pub rules: Vec<Rule>,
     pub phrases: BTreeMap<String, Vec<String>>,

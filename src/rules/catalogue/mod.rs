@@ -4,22 +4,24 @@ mod condition;
 mod examples;
 mod fill;
 mod format;
+mod packing;
 mod reference;
 mod validate;
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use condition::{Conditions, MetCondition};
 pub use examples::test_folder;
 pub use fill::{Values, fill, fill_command, shell_word};
 pub use format::{Class, MessageRule, Place, Platform, Precedence, Role, Rule, Via};
 use format::{Example, RuleSet, Sureness};
+use packing::PackedRules;
 pub use reference::{describe_rule, reference_page};
 
 use super::matching::{Index, Wordings};
+use super::packed::unpack;
 use crate::model::Stage;
 use crate::{Confidence, Error};
 
@@ -27,12 +29,16 @@ const PACKED_RULES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/rules.bin"
 const PACKED_INDEX: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/index.bin"));
 const PACKED_EXAMPLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/examples.bin"));
 
-static BUILT_IN: LazyLock<Arc<Catalogue>> =
-    LazyLock::new(|| Arc::new(Catalogue::indexed(unpack(PACKED_RULES), unpack(PACKED_INDEX))));
+static BUILT_IN: LazyLock<Arc<Catalogue>> = LazyLock::new(|| {
+    let packed: PackedRules<'_> = unpack(PACKED_RULES);
+    let rules = packed.causes.iter().map(|_| OnceLock::new()).collect();
+    Arc::new(Catalogue::indexed(packed, rules, unpack(PACKED_INDEX)))
+});
 
 pub struct Catalogue {
-    set: RuleSet,
-    by_cause: FxHashMap<String, usize>,
+    packed: PackedRules<'static>,
+    /// Sorted by id. A built-in rule is unpacked on first use.
+    rules: Vec<OnceLock<Box<Rule>>>,
     pub wordings: Wordings,
     pub conditions: Conditions,
 }
@@ -43,22 +49,15 @@ impl Catalogue {
     }
 
     fn new(mut set: RuleSet) -> Self {
-        set.rules.sort_by(|left, right| left.cause.cmp(&right.cause));
-        let index = Index::new(&set.rules, &set.phrases);
-        Self::indexed(set, index)
+        set.settle();
+        let (packed, index) = (PackedRules::new(&set), Index::new(&set.rules, &set.phrases));
+        Self::indexed(packed, set.rules.into_iter().map(|rule| Box::new(rule).into()).collect(), index)
     }
 
-    /// The rules are sorted by id, and `index` is theirs.
-    fn indexed(mut set: RuleSet, index: Index<'static>) -> Self {
-        let by_cause: FxHashMap<_, _> = set.rules.iter().map(|rule| rule.cause.clone()).zip(0..).collect();
-        for index in 0..set.rules.len() {
-            let wider = set.rules[index].refines.as_ref().and_then(|id| by_cause.get(id));
-            if let Some(Ok([rule, wider])) = wider.map(|&wider| set.rules.get_disjoint_mut([index, wider])) {
-                rule.inherit(wider);
-            }
-        }
-        let (wordings, conditions) = (Wordings::new(index), Conditions::new(&set.rules));
-        Self { set, by_cause, wordings, conditions }
+    fn indexed(packed: PackedRules<'static>, rules: Vec<OnceLock<Box<Rule>>>, index: Index<'static>) -> Self {
+        let mut catalogue = Self { packed, rules, wordings: Wordings::new(index), conditions: Conditions::default() };
+        catalogue.conditions = Conditions::new(catalogue.packed.with_conditions.iter().map(|&at| catalogue.rule(at)));
+        catalogue
     }
 
     /// This catalogue and the rules in a folder, which replace any of the same id.
@@ -68,10 +67,8 @@ impl Catalogue {
             return Err(Error::at(folder, "holds no rule; a rule is a .toml file, as docs/rules.md describes"));
         }
         let is_kept = |rule: &&Rule| added.rules.iter().all(|new| new.cause != rule.cause);
-        let mut set = RuleSet {
-            rules: self.set.rules.iter().filter(is_kept).cloned().collect(),
-            phrases: self.set.phrases.clone(),
-        };
+        let mut set =
+            RuleSet { rules: self.rules().filter(is_kept).cloned().collect(), phrases: self.packed.phrases.clone() };
         set.phrases.extend(added.phrases);
         let first_added = set.rules.len();
         set.rules.extend(added.rules);
@@ -80,12 +77,21 @@ impl Catalogue {
     }
 
     /// Sorted by id.
-    pub fn rules(&self) -> &[Rule] {
-        &self.set.rules
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> {
+        (0..self.rules.len()).map(|index| self.rule(index))
+    }
+
+    pub(super) fn rule(&self, index: usize) -> &Rule {
+        self.rules[index].get_or_init(|| Box::new(self.packed.rules.get(index)))
     }
 
     pub fn get(&self, cause: &str) -> Option<&Rule> {
-        self.by_cause.get(cause).map(|&index| &self.set.rules[index])
+        self.packed.causes.binary_search_by(|each| each.as_str().cmp(cause)).ok().map(|index| self.rule(index))
+    }
+
+    /// The ids of the causes at a stage that refine no other, those most often met first.
+    pub fn causes_at(&self, stage: Stage) -> impl Iterator<Item = &str> {
+        self.packed.by_stage.get(&stage).into_iter().flatten().map(|&index| self.packed.causes[index].as_str())
     }
 
     /// The rule, or an error that suggests the nearest id.
@@ -93,14 +99,14 @@ impl Catalogue {
         self.get(cause).ok_or_else(|| {
             let distance = |rule: &&Rule| strsim::levenshtein(&rule.cause, cause);
             let is_near = |rule: &&Rule| distance(rule) <= cause.len() / 2 || rule.cause.contains(cause);
-            let nearest = self.rules().iter().filter(is_near).min_by_key(distance);
+            let nearest = self.rules().filter(is_near).min_by_key(distance);
             let hint = nearest.map(|rule| format!(" Did you mean {}?", rule.cause)).unwrap_or_default();
             Error::new(format!("there is no cause {cause:?}.{hint} `kubemortem rules list` shows them all"))
         })
     }
 
     pub fn digest(&self) -> String {
-        let packed = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), &self.set)).unwrap_or_default();
+        let packed = postcard::to_stdvec(&(env!("CARGO_PKG_VERSION"), &self.packed)).unwrap_or_default();
         format!("{:016x}", xxhash_rust::xxh3::xxh3_64(&packed))
     }
 
@@ -109,42 +115,11 @@ impl Catalogue {
         if !rule.file.as_os_str().is_empty() {
             return rule.example.clone();
         }
-        let (set, examples): (RuleSet, Vec<Vec<Example>>) = (unpack(PACKED_RULES), unpack(PACKED_EXAMPLES));
-        set.rules
-            .iter()
-            .zip(examples)
-            .find(|(each, _)| each.cause == rule.cause)
-            .map(|(_, list)| list)
-            .unwrap_or_default()
+        unpack::<BTreeMap<&str, Vec<Example>>>(PACKED_EXAMPLES).remove(rule.cause.as_str()).unwrap_or_default()
     }
-}
-
-fn unpack<T: serde::Deserialize<'static>>(packed: &'static [u8]) -> T {
-    postcard::from_bytes(packed).expect("the build script packed this same type")
 }
 
 impl Rule {
-    /// Takes each trait that it leaves out from the cause that it refines.
-    fn inherit(&mut self, wider: &Self) {
-        fn or_clone<T: Clone>(own: &mut Vec<T>, wider: &[T]) {
-            if own.is_empty() {
-                own.extend_from_slice(wider);
-            }
-        }
-        if self.stage == Stage::default() {
-            self.stage = wider.stage;
-        }
-        self.class = self.class.or(wider.class);
-        self.breaks = self.breaks.or(wider.breaks);
-        self.retry_seconds = self.retry_seconds.or(wider.retry_seconds);
-        self.probe = self.probe.take().or_else(|| wider.probe.clone());
-        self.condition = self.condition.take().or_else(|| wider.condition.clone());
-        or_clone(&mut self.blames, &wider.blames);
-        or_clone(&mut self.explains, &wider.explains);
-        or_clone(&mut self.ended_by, &wider.ended_by);
-        or_clone(&mut self.outlived_by, &wider.outlived_by);
-    }
-
     pub fn class(&self) -> Class {
         self.class.unwrap_or_default()
     }

@@ -35,8 +35,8 @@ pub fn reference_page(catalogue: &Catalogue) -> String {
          and examples.\nA fallback is reported only when the input shows nothing more specific.\n",
     );
     let family = |rule: &Rule| rule.cause.split('.').next().unwrap_or_default().to_owned();
-    for rules in catalogue.rules().chunk_by(|left, right| family(left) == family(right)) {
-        _ = writeln!(out, "\n## {}", family(&rules[0]));
+    for rules in catalogue.rules().collect::<Vec<_>>().chunk_by(|left, right| family(left) == family(right)) {
+        _ = writeln!(out, "\n## {}", family(rules[0]));
         for rule in rules {
             let mark = if rule.fallback { " (fallback)" } else { "" };
             let fix = rule.fix.last().map_or("", |fix| fix.trim());

@@ -1,6 +1,6 @@
 //! What a rule file can get wrong beyond its syntax.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fill::holes;
 use super::format::{Rule, RuleSet};
@@ -61,7 +61,7 @@ pub fn faults(rule: &Rule, set: &RuleSet) -> Vec<String> {
 }
 
 /// The holes in a rule's texts that neither its wordings nor the engine fill. A rule with no wordings is a check's.
-pub fn unfilled_holes(rule: &Rule, set: &RuleSet) -> BTreeSet<String> {
+pub fn unfilled_holes(rule: &Rule, phrases: &BTreeMap<String, Vec<String>>) -> BTreeSet<String> {
     const OF_THE_ENGINE: [&str; 13] = [
         "subject",
         "pod",
@@ -81,7 +81,7 @@ pub fn unfilled_holes(rule: &Rule, set: &RuleSet) -> BTreeSet<String> {
         return BTreeSet::new();
     }
     let written = rule.message.iter().flat_map(|each| each.templates.iter().chain(&each.with).chain(&each.regex));
-    let phrase = |text: &String| set.phrases.get(text.strip_prefix('@')?);
+    let phrase = |text: &String| phrases.get(text.strip_prefix('@')?);
     let wordings: Vec<_> = written.clone().chain(written.filter_map(phrase).flatten()).collect();
     let is_filled = |hole: &String| {
         let forms = [format!("{{{hole}}}"), format!("{{{hole}:"), format!("<{hole}>")];

@@ -1,39 +1,52 @@
 //! Which templates the catalogue has, and the literals that find them. `build.rs` makes it for the built-in rules.
 
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
 use super::pieces::{SHORTEST_ANCHOR, anchor_of, literals};
-use super::prefilter::{Literal, Prefilter};
+use super::prefilter::Prefilter;
 use crate::rules::catalogue::{MessageRule, Place, Rule};
+use crate::rules::packed::Packed;
 
 const DEEPEST_PHRASE: usize = 4;
 
-pub type MessageFilter = Prefilter<SHORTEST_ANCHOR, 1>;
-pub type LogFilter = Prefilter<8, 4>;
+pub type MessageFilter<'a> = Prefilter<'a, SHORTEST_ANCHOR, 1>;
+pub type LogFilter<'a> = Prefilter<'a, 8, 4>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Index<'a> {
     #[serde(borrow)]
-    pub patterns: Vec<Pattern<'a>>,
-    pub wordings: Vec<Wording>,
+    pub patterns: Packed<'a, Pattern>,
+    #[serde(borrow)]
+    pub wordings: Packed<'a, Wording>,
     /// The wordings that need no template, by their reason.
     pub by_reason: BTreeMap<String, Vec<u32>>,
-    /// One for each pattern.
+    /// With one literal for each pattern.
     #[serde(borrow)]
-    pub in_messages: Vec<Literal<'a>>,
+    pub in_messages: MessageFilter<'a>,
     #[serde(borrow)]
-    pub in_logs: Vec<Literal<'a>>,
-    /// For each of `in_logs`, whether some rule judges it by its rate.
-    pub has_rate: Vec<bool>,
+    pub in_logs: LogIndex<'a>,
+}
+
+/// Picks the lines of a long log that are worth matching.
+#[derive(Serialize, Deserialize)]
+pub struct LogIndex<'a> {
+    #[serde(borrow)]
+    pub filter: LogFilter<'a>,
+    /// The literals that some rule judges by their rate, in order.
+    with_rate: Vec<u32>,
+}
+
+impl LogIndex<'_> {
+    pub fn has_rate(&self, literal: u32) -> bool {
+        self.with_rate.binary_search(&literal).is_ok()
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Pattern<'a> {
-    #[serde(borrow)]
-    pub source: Cow<'a, str>,
+pub struct Pattern {
+    pub source: String,
     /// The wordings that are worth trying once this pattern has matched.
     pub triggers: Vec<u32>,
 }
@@ -71,15 +84,22 @@ impl Index<'static> {
             }
         }
         let patterns = interner.patterns;
-        let in_messages = MessageFilter::plan(patterns.iter().map(|pattern| anchor_of(&pattern.source)).collect());
+        let anchors: Vec<_> = patterns.iter().map(|pattern| anchor_of(&pattern.source)).collect();
         let written = |&number: &u32| &rules[wordings[number as usize].rule].message[wordings[number as usize].message];
-        let (anchors, has_rate) = log_anchors(&patterns, written).into_iter().unzip();
-        Self { patterns, wordings, by_reason, in_messages, in_logs: LogFilter::plan(anchors), has_rate }
+        let (in_logs, has_rate): (Vec<_>, Vec<_>) = log_anchors(&patterns, written).into_iter().unzip();
+        let with_rate = (0..).zip(has_rate).filter_map(|(literal, has_rate)| has_rate.then_some(literal)).collect();
+        Self {
+            patterns: Packed::new(&patterns),
+            wordings: Packed::new(&wordings),
+            by_reason,
+            in_messages: MessageFilter::new(&anchors),
+            in_logs: LogIndex { filter: LogFilter::new(&in_logs), with_rate },
+        }
     }
 }
 
 /// The literals by which a raw line of a log is picked, and whether some rule judges each by its rate.
-fn log_anchors<'r>(patterns: &[Pattern<'_>], written: impl Fn(&u32) -> &'r MessageRule) -> BTreeMap<Vec<u8>, bool> {
+fn log_anchors<'r>(patterns: &[Pattern], written: impl Fn(&u32) -> &'r MessageRule) -> BTreeMap<Vec<u8>, bool> {
     let mut anchors = BTreeMap::new();
     for pattern in patterns {
         let users = || pattern.triggers.iter().map(&written);
@@ -102,7 +122,7 @@ fn is_for_logs(message: &MessageRule) -> bool {
 struct Interner<'r> {
     phrases: &'r BTreeMap<String, Vec<String>>,
     numbers: HashMap<&'r str, u32>,
-    patterns: Vec<Pattern<'static>>,
+    patterns: Vec<Pattern>,
 }
 
 impl<'r> Interner<'r> {
@@ -113,7 +133,7 @@ impl<'r> Interner<'r> {
                 Some(phrase) if depth < DEEPEST_PHRASE => numbers.extend(self.all(phrase, depth + 1)),
                 Some(_) => {}
                 None => numbers.push(*self.numbers.entry(text).or_insert_with(|| {
-                    self.patterns.push(Pattern { source: text.clone().into(), triggers: Vec::new() });
+                    self.patterns.push(Pattern { source: text.clone(), triggers: Vec::new() });
                     self.patterns.len() as u32 - 1
                 })),
             }

@@ -9,8 +9,8 @@ mod squeezed;
 mod template;
 mod wordings;
 
-pub use index::Index;
+pub use index::{Index, LogIndex};
 pub use recent::Recent;
 pub use select::{Match, Message};
 pub use template::Template;
-pub use wordings::{LogIndex, Wordings};
+pub use wordings::Wordings;

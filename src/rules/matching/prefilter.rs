@@ -1,7 +1,7 @@
-//! Finds thousands of literals at once, whatever their case, and is built in under a millisecond.
+//! Finds thousands of literals at once, whatever their case.
 //!
 //! It hashes `WIDTH` bytes at every `STRIDE`th position. Each literal enters `STRIDE` neighbouring windows, so one of
-//! them always lands on a sampled position. An automaton would look at every byte, and take milliseconds to build.
+//! them always lands on a sampled position. An automaton would look at every byte.
 
 use std::borrow::Cow;
 
@@ -12,67 +12,82 @@ const SLOT_BITS: u32 = 14;
 const SIEVE_BITS: u32 = 18;
 const USE_BITS: u32 = 16;
 const FOLD_CASE: u64 = 0x2020_2020_2020_2020;
+const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 const BLOCK: usize = 16;
-const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Literal<'a> {
+/// Its tables are little-endian bytes, so that they are used where they lie in the binary.
+#[derive(Serialize, Deserialize)]
+pub struct Prefilter<'a, const WIDTH: usize, const STRIDE: usize> {
     #[serde(borrow)]
-    bytes: Cow<'a, [u8]>,
-    /// Where its windows start.
-    first: usize,
+    literals: Cow<'a, [u8]>,
+    #[serde(borrow)]
+    sieve: Cow<'a, [u8]>,
+    /// For each slot, where its windows start.
+    #[serde(borrow)]
+    slots: Cow<'a, [u8]>,
+    #[serde(borrow)]
+    windows: Cow<'a, [u8]>,
 }
 
-pub struct Prefilter<const WIDTH: usize, const STRIDE: usize> {
-    literals: Vec<Literal<'static>>,
-    sieve: Box<[u64; 1 << (SIEVE_BITS - 6)]>,
-    heads: Vec<u32>,
-    windows: Vec<Window>,
-}
+type Sieve = [[u8; 8]; 1 << (SIEVE_BITS - 6)];
 
+#[derive(Clone, Copy)]
 struct Window {
     key: u64,
     /// The keys of the literal's two ends, which turn most candidates away without a look at the literal.
     ends: [u64; 2],
     literal: u32,
+    /// Of the literal, among the bytes of all.
+    start: u32,
     length: u32,
     offset: u32,
-    next: u32,
 }
 
-impl<const WIDTH: usize, const STRIDE: usize> Prefilter<WIDTH, STRIDE> {
+impl Window {
+    fn pack(self) -> [[u8; 8]; 5] {
+        let pair = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+        let Self { key, ends: [first, last], literal, start, length, offset } = self;
+        [key, first, last, pair(literal, start), pair(length, offset)].map(u64::to_le_bytes)
+    }
+
+    #[inline]
+    fn unpack(packed: &[[u8; 8]; 5]) -> Self {
+        let [key, first, last, literal, length] = packed.map(u64::from_le_bytes);
+        let (start, offset) = ((literal >> 32) as u32, (length >> 32) as u32);
+        Self { key, ends: [first, last], literal: literal as u32, start, length: length as u32, offset }
+    }
+}
+
+impl<const WIDTH: usize, const STRIDE: usize> Prefilter<'_, WIDTH, STRIDE> {
     pub const SHORTEST: usize = WIDTH + STRIDE - 1;
 
-    /// Chooses the windows of each literal, which takes far longer than to build the tables from them.
-    pub fn plan(literals: Vec<Vec<u8>>) -> Vec<Literal<'static>> {
+    /// A literal shorter than `SHORTEST` is never found.
+    pub fn new(literals: &[Vec<u8>]) -> Self {
         let mut uses = vec![0_u8; 1 << USE_BITS];
         for window in literals.iter().flat_map(|literal| literal.windows(WIDTH)) {
             let count = &mut uses[hash(Self::key(window), USE_BITS)];
             *count = count.saturating_add(1);
         }
-        literals
-            .into_iter()
-            .map(|bytes| Literal { first: Self::rarest_part(&bytes, &uses), bytes: bytes.into() })
-            .collect()
-    }
-
-    /// A literal shorter than `SHORTEST` is never found.
-    pub fn new(literals: Vec<Literal<'static>>) -> Self {
-        let (mut sieve, mut heads) = (Box::new([0; 1 << (SIEVE_BITS - 6)]), vec![NONE; 1 << SLOT_BITS]);
-        let mut windows = Vec::with_capacity(literals.len() * STRIDE);
-        for (index, literal) in literals.iter().enumerate().filter(|(_, literal)| literal.bytes.len() >= Self::SHORTEST)
-        {
-            let (first, literal) = (literal.first, &*literal.bytes);
-            let (ends, length) = (Self::ends(literal), literal.len() as u32);
+        let (mut sieve, mut windows, mut bytes) = (vec![0_u64; 1 << (SIEVE_BITS - 6)], Vec::new(), Vec::new());
+        for (text, literal) in literals.iter().zip(0..).filter(|(text, _)| text.len() >= Self::SHORTEST) {
+            let (first, ends) = (Self::rarest_part(text, &uses), Self::ends(text));
             for offset in first..first + STRIDE {
-                let key = Self::key(&literal[offset..]);
+                let key = Self::key(&text[offset..]);
                 let (word, bits) = place_in_sieve(key);
                 sieve[word] |= bits;
-                let next = std::mem::replace(&mut heads[hash(key, SLOT_BITS)], windows.len() as u32);
-                windows.push(Window { key, ends, literal: index as u32, length, offset: offset as u32, next });
+                let (start, length) = (bytes.len() as u32, text.len() as u32);
+                windows.push(Window { key, ends, literal, start, length, offset: offset as u32 });
             }
+            bytes.extend(text.to_ascii_lowercase());
         }
-        Self { literals, sieve, heads, windows }
+        windows.sort_by_key(|window| hash(window.key, SLOT_BITS));
+        let start_of = |slot| windows.partition_point(|window| hash(window.key, SLOT_BITS) < slot) as u32;
+        Self {
+            literals: bytes.into(),
+            sieve: sieve.into_iter().flat_map(u64::to_le_bytes).collect(),
+            slots: (0..=1 << SLOT_BITS).map(start_of).flat_map(u32::to_le_bytes).collect(),
+            windows: windows.iter().flat_map(|window| window.pack()).flatten().collect(),
+        }
     }
 
     /// Words that many literals share are common in the text too. So are a message's first and last words.
@@ -85,48 +100,43 @@ impl<const WIDTH: usize, const STRIDE: usize> Prefilter<WIDTH, STRIDE> {
 
     /// Calls `found` with the index and the start of every occurrence. Those of one literal come in order.
     pub fn scan(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
+        let sieve: &Sieve = self.sieve.as_chunks().0.try_into().expect("it was made in this size");
         let mut at = 0;
-        // A block of known length needs no bounds checks, and its positions are sieved without a branch.
+        // A block of known length needs no bounds checks.
         while let Some(block) = text.get(at..at + BLOCK * STRIDE + 8) {
-            let mut passed = 0_u32;
             for index in 0..BLOCK {
                 let eight = block[index * STRIDE..].first_chunk().copied().unwrap_or_default();
-                passed |= u32::from(self.passes(Self::key_of(eight))) << index;
-            }
-            while passed != 0 {
-                self.verify(text, at + passed.trailing_zeros() as usize * STRIDE, &mut found);
-                passed &= passed - 1;
+                if passes(sieve, Self::key_of(eight)) {
+                    self.verify(text, at + index * STRIDE, &mut found);
+                }
             }
             at += BLOCK * STRIDE;
         }
         while at + WIDTH <= text.len() {
-            if self.passes(Self::key(&text[at..])) {
+            if passes(sieve, Self::key(&text[at..])) {
                 self.verify(text, at, &mut found);
             }
             at += STRIDE;
         }
     }
 
-    #[inline(always)]
-    fn passes(&self, key: u64) -> bool {
-        let (word, bits) = place_in_sieve(key);
-        self.sieve[word] & bits == bits
-    }
-
+    #[cold]
     #[inline(never)]
     fn verify(&self, text: &[u8], at: usize, found: &mut impl FnMut(usize, usize)) {
         let key = Self::key(&text[at..]);
-        let mut next = self.heads[hash(key, SLOT_BITS)];
-        while let Some(window) = self.windows.get(next as usize) {
+        let start_of = |slot: usize| u32::from_le_bytes(self.slots.as_chunks().0[slot]) as usize;
+        let slot = hash(key, SLOT_BITS);
+        for window in
+            self.windows.as_chunks().0.as_chunks().0[start_of(slot)..start_of(slot + 1)].iter().map(Window::unpack)
+        {
             if window.key == key
                 && let Some(start) = at.checked_sub(window.offset as usize)
                 && let Some(there) = text.get(start..start + window.length as usize)
                 && Self::ends(there) == window.ends
-                && there.eq_ignore_ascii_case(&self.literals[window.literal as usize].bytes)
+                && there.eq_ignore_ascii_case(&self.literals[window.start as usize..][..there.len()])
             {
                 found(window.literal as usize, start);
             }
-            next = window.next;
         }
     }
 
@@ -145,16 +155,32 @@ impl<const WIDTH: usize, const STRIDE: usize> Prefilter<WIDTH, STRIDE> {
     }
 }
 
-/// Two bits of one word: a chance hit is several times rarer than with one, for the same trip to memory.
+#[inline(always)]
+fn passes(sieve: &Sieve, key: u64) -> bool {
+    let (word, bits) = place_in_sieve(key);
+    !u64::from_le_bytes(sieve[word]) & bits == 0
+}
+
+/// Three bits of one word: a chance hit is many times rarer than with one, for the same trip to memory.
 #[inline]
 fn place_in_sieve(key: u64) -> (usize, u64) {
-    let hash = hash(key, SIEVE_BITS + 6);
-    (hash >> 12, 1 << (hash & 63) | 1 << (hash >> 6 & 63))
+    /// Looking them up is quicker than three shifts.
+    static BITS: [u64; 256] = {
+        let (mut table, mut index) = ([0; 256], 0);
+        while index < table.len() {
+            let mixed = (index as u64 + 1).wrapping_mul(MIXER);
+            table[index] = 1 << (index & 63) | 1 << (mixed >> 58) | 1 << (mixed >> 40 & 63);
+            index += 1;
+        }
+        table
+    };
+    let hash = hash(key, SIEVE_BITS - 6 + 8);
+    (hash >> 8, BITS[hash & 255])
 }
 
 #[inline]
 fn hash(key: u64, bits: u32) -> usize {
-    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - bits)) as usize
+    (key.wrapping_mul(MIXER) >> (64 - bits)) as usize
 }
 
 #[cfg(test)]
@@ -171,7 +197,7 @@ mod tests {
             let (left, right) = text.split_at(at.min(text.len()));
             let text = format!("{left}{}{right}", literal.to_uppercase());
             let mut found = Vec::new();
-            Prefilter::<8, 4>::new(Prefilter::<8, 4>::plan(vec![literal.clone().into_bytes()])).scan(text.as_bytes(), |_, start| found.push(start));
+            Prefilter::<8, 4>::new(&[literal.clone().into_bytes()]).scan(text.as_bytes(), |_, start| found.push(start));
             let wanted: Vec<_> = (0..text.len()).filter(|&start| text[start..].to_lowercase().starts_with(&literal)).collect();
             prop_assert_eq!(found, wanted);
         }

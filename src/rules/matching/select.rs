@@ -87,7 +87,7 @@ struct Selection<'c, 'm> {
 impl<'c> Selection<'c, '_> {
     fn candidate(&self, number: u32, lead: Option<&Occurrence>) -> Option<Match<'c>> {
         let wording = self.catalogue.wordings.get(number);
-        let rule = &self.catalogue.rules()[wording.rule];
+        let rule = self.catalogue.rule(wording.rule);
         let written = Some(&rule.message[wording.message]).filter(|written| self.admits(written))?;
         let range = lead.map_or(0..0, |lead| lead.range.clone());
         let nearby = self.found.iter().filter(|other| self.is_near(&range, &other.range));

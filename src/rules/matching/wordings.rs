@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use regex::Regex;
 
-use super::index::{Index, LogFilter, MessageFilter, Wording};
+use super::index::{Index, LogIndex, Pattern, Wording};
 use super::squeezed::Squeezed;
 use super::template::Template;
 use crate::rules::catalogue::Values;
@@ -14,12 +14,18 @@ const MOST_OCCURRENCES: usize = 256;
 
 pub struct Wordings {
     index: Index<'static>,
-    /// One for each pattern.
-    templates: Vec<OnceLock<Option<Template>>>,
-    /// One for each wording.
-    regexes: Vec<OnceLock<Option<Regex>>>,
-    in_messages: MessageFilter,
-    in_logs: OnceLock<LogIndex>,
+    patterns: Vec<OnceLock<Box<Parsed>>>,
+    wordings: Vec<OnceLock<Box<Unpacked>>>,
+}
+
+struct Parsed {
+    template: Option<Template>,
+    triggers: Vec<u32>,
+}
+
+struct Unpacked {
+    wording: Wording,
+    regex: OnceLock<Option<Regex>>,
 }
 
 pub(super) struct Occurrence {
@@ -29,44 +35,23 @@ pub(super) struct Occurrence {
     pub weight: usize,
 }
 
-/// Picks the lines of a long log that are worth matching.
-pub struct LogIndex {
-    filter: LogFilter,
-    /// For each literal, whether some rule judges it by its rate.
-    pub has_rate: Vec<bool>,
-}
-
-impl LogIndex {
-    /// Calls `found` with the literal's number and its start.
-    pub fn scan(&self, text: &[u8], found: impl FnMut(usize, usize)) {
-        self.filter.scan(text, found);
-    }
-}
-
 impl Wordings {
-    pub fn new(mut index: Index<'static>) -> Self {
+    pub fn new(index: Index<'static>) -> Self {
         Self {
-            templates: index.patterns.iter().map(|_| OnceLock::new()).collect(),
-            regexes: index.wordings.iter().map(|_| OnceLock::new()).collect(),
-            in_messages: MessageFilter::new(std::mem::take(&mut index.in_messages)),
-            in_logs: OnceLock::new(),
+            patterns: (0..index.patterns.len()).map(|_| OnceLock::new()).collect(),
+            wordings: (0..index.wordings.len()).map(|_| OnceLock::new()).collect(),
             index,
         }
     }
 
-    pub fn log_index(&self) -> &LogIndex {
-        self.in_logs.get_or_init(|| LogIndex {
-            filter: LogFilter::new(self.index.in_logs.clone()),
-            has_rate: self.index.has_rate.clone(),
-        })
+    pub fn log_index(&self) -> &LogIndex<'static> {
+        &self.index.in_logs
     }
 
     pub(super) fn occurrences(&self, text: &Squeezed<'_>) -> Vec<Occurrence> {
         let mut found = Vec::new();
-        self.in_messages.scan(&text.bytes, |index, at| {
-            let template =
-                self.templates[index].get_or_init(|| Template::parse(&self.index.patterns[index].source).ok());
-            if let Some(template) = template.as_ref().filter(|_| found.len() < MOST_OCCURRENCES)
+        self.index.in_messages.scan(&text.bytes, |index, at| {
+            if let Some(template) = self.pattern(index).template.as_ref().filter(|_| found.len() < MOST_OCCURRENCES)
                 && let Some((range, values)) = template.match_at(text, at)
             {
                 found.push(Occurrence { pattern: index as u32, range, values, weight: template.weight() });
@@ -78,7 +63,7 @@ impl Wordings {
     }
 
     pub(super) fn triggered_by(&self, occurrence: &Occurrence) -> &[u32] {
-        &self.index.patterns[occurrence.pattern as usize].triggers
+        &self.pattern(occurrence.pattern as usize).triggers
     }
 
     /// The wordings that need no template.
@@ -87,10 +72,22 @@ impl Wordings {
     }
 
     pub(super) fn get(&self, number: u32) -> &Wording {
-        &self.index.wordings[number as usize]
+        &self.unpacked(number as usize).wording
     }
 
     pub(super) fn regex(&self, number: u32, source: &str) -> Option<&Regex> {
-        self.regexes[number as usize].get_or_init(|| Regex::new(source).ok()).as_ref()
+        self.unpacked(number as usize).regex.get_or_init(|| Regex::new(source).ok()).as_ref()
+    }
+
+    fn pattern(&self, index: usize) -> &Parsed {
+        self.patterns[index].get_or_init(|| {
+            let Pattern { source, triggers } = self.index.patterns.get(index);
+            Box::new(Parsed { template: Template::parse(&source).ok(), triggers })
+        })
+    }
+
+    fn unpacked(&self, index: usize) -> &Unpacked {
+        self.wordings[index]
+            .get_or_init(|| Box::new(Unpacked { wording: self.index.wordings.get(index), regex: OnceLock::new() }))
     }
 }

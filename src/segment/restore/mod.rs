@@ -20,25 +20,34 @@ const LONGEST_TICKET: usize = 8 << 20;
 type Layer = fn(&str) -> Option<(String, SourceMap)>;
 
 /// Outermost first: a ticket's JSON may hold HTML, and that a CI job's log with Ansible's results in it.
-const LAYERS: [Layer; 11] = [
-    json_strings::unpack,
-    html::strip_tags,
-    carriage_returns,
-    typing::undo_backspaces,
-    prefixes::strip,
-    ansible::unpack,
-    prefixes::strip,
-    json_strings::unpack,
-    columns::from_csv,
-    wraps::join,
-    blocks::fence,
+const LAYERS: [(Layer, Try); 11] = [
+    (json_strings::unpack, Try::Always),
+    (html::strip_tags, Try::Always),
+    (carriage_returns, Try::Always),
+    (typing::undo_backspaces, Try::Always),
+    (prefixes::strip, Try::Always),
+    (ansible::unpack, Try::Always),
+    (prefixes::strip, Try::IfChanged),
+    (json_strings::unpack, Try::IfChanged),
+    (columns::from_csv, Try::Always),
+    (wraps::join, Try::Always),
+    (blocks::fence, Try::Always),
 ];
+
+#[derive(PartialEq)]
+enum Try {
+    Always,
+    /// It was tried on the raw text, and would find no more in that now.
+    IfChanged,
+}
 
 /// The text, and each layer that was taken off it.
 pub fn restore(raw: &str) -> (Cow<'_, str>, Vec<SourceMap>) {
     let (mut text, mut layers) = (Cow::Borrowed(raw), Vec::new());
-    for layer in LAYERS.iter().filter(|_| raw.len() <= LONGEST_TICKET) {
-        if let Some((inner, source_map)) = layer(&text) {
+    for (layer, when) in LAYERS.iter().filter(|_| raw.len() <= LONGEST_TICKET) {
+        if (*when == Try::Always || !layers.is_empty())
+            && let Some((inner, source_map)) = layer(&text)
+        {
             text = Cow::Owned(inner);
             layers.push(source_map);
         }

@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::source::Role;
+use crate::source::{Origin, Role};
 
 /// How much of a person's file tells its encoding.
 const SAMPLE_BYTES: u64 = 256 << 10;
@@ -21,9 +21,10 @@ pub enum Charset {
 }
 
 impl Charset {
-    pub(super) fn of(head: &[u8], role: Role) -> Self {
+    pub(super) fn of(head: &[u8], origin: &Origin) -> Self {
+        let is_a_persons = origin.role == Role::Unknown && origin.layout.is_none();
         utf16(head).map_or(
-            if role == Role::Unknown && Encoding::for_bom(head).is_none() { Self::Unstated } else { Self::Utf8 },
+            if is_a_persons && Encoding::for_bom(head).is_none() { Self::Unstated } else { Self::Utf8 },
             Self::Utf16,
         )
     }
@@ -74,7 +75,7 @@ mod tests {
 
     fn decoded(mut bytes: &[u8], role: Role) -> Vec<u8> {
         let mut text = Vec::new();
-        Charset::of(bytes, role).decode(&mut bytes).read_to_end(&mut text).unwrap();
+        Charset::of(bytes, &Origin { role, ..Origin::default() }).decode(&mut bytes).read_to_end(&mut text).unwrap();
         text
     }
 

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use super::{Charset, LONGEST_HOLE};
-use crate::source::Role;
+use crate::source::Origin;
 
 const HEAD_BYTES: usize = 4096;
 
@@ -63,8 +63,8 @@ impl<'r> Head<'r> {
         false
     }
 
-    pub fn charset(&self, role: Role) -> Charset {
-        Charset::of(self.peek(), role)
+    pub fn charset(&self, origin: &Origin) -> Charset {
+        Charset::of(self.peek(), origin)
     }
 }
 
