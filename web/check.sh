@@ -15,6 +15,10 @@ done
 .ci/scripts/node_modules/.bin/tsc --project web/test
 cargo fmt --check --package kubemortem-web
 cargo clippy --locked --package kubemortem-web --all-targets -- -D warnings
+if cargo tree --locked --package kubemortem-web --edges normal --prefix none | grep -E '^(clap|crossbeam|tempfile|terminal_size|tokio|walkdir)'; then
+  echo "the page's engine must not depend on a terminal, threads or files" >&2
+  exit 1
+fi
 cargo build --locked
 
 (

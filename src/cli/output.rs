@@ -138,6 +138,7 @@ impl Destination {
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return io::copy(text, &mut fs::File::create(file)?).map(drop);
         }
+        #[cfg_attr(not(unix), expect(unused_mut))]
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         if !self.private {

@@ -8,6 +8,7 @@ mod member;
 mod minikube;
 mod parts;
 mod store;
+#[cfg(feature = "cli")]
 mod understood;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 pub use logs::Author;
+#[cfg(feature = "cli")]
 pub use understood::{SORTS, Spool, understood};
 
 use crate::model::Observed;

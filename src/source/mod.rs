@@ -1,17 +1,19 @@
 //! Files, folders, standard input and archives: the only input I/O.
 //!
-//! `folder` finds files, `unpack` peels off their layers as `content` tells them apart, and `worker` hands each text
+//! `inputs` finds files, `unpack` peels off their layers as `content` tells them apart, and `worker` hands each text
 //! to the caller, on this thread or through `queue` on another.
 
 mod archive;
 mod content;
-mod folder;
 mod handover;
+mod inputs;
 mod limits;
 mod metered;
 mod origin;
 mod queue;
+#[cfg(feature = "cli")]
 mod snapshot;
+#[cfg(feature = "cli")]
 mod spool;
 pub mod stdin;
 mod tally;
@@ -32,7 +34,9 @@ use std::time::Instant;
 
 pub use limits::{Limits, Size};
 pub use origin::{Origin, Role, Run};
+#[cfg(feature = "cli")]
 pub use snapshot::Snapshot;
+#[cfg(feature = "cli")]
 pub use spool::{Spool, Spooled};
 pub use tally::{Gap, Tally};
 
@@ -93,6 +97,7 @@ pub struct Reading {
     /// Whether each log records which lines of its file are its own.
     pub keeps_sections: bool,
     /// Stands in for the inputs.
+    #[cfg(feature = "cli")]
     pub snapshot: Option<Arc<Snapshot>>,
 }
 
@@ -138,6 +143,7 @@ pub fn visit<State: Default + Send>(
     reading: &Reading,
     each: &(dyn Fn(&mut State, Member<'_>) + Sync),
 ) -> Result<(Vec<State>, Tally), Error> {
+    #[cfg(feature = "cli")]
     if let Some(snapshot) = &reading.snapshot {
         return Ok(snapshot.visit(reading, each));
     }
@@ -162,7 +168,7 @@ pub fn visit<State: Default + Send>(
         };
         let mut each = |member: Member<'_>| each(&mut state, member);
         let mut worker = Worker::new(reading, &queue, &mut each).leading(producer, &start_helpers);
-        (folder::read_inputs(&mut worker, inputs), worker.finish())
+        (inputs::read_inputs(&mut worker, inputs), worker.finish())
     });
     if reading.is_late() {
         return Err(Error::new("reading took longer than the time allowed"));

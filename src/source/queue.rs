@@ -1,10 +1,9 @@
 //! Work that waits for a thread. Bounded: whoever finds it full does the work itself.
 
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use crossbeam_channel::{Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Mutex, PoisonError};
 
 use super::handover::TextStream;
 use super::worker::Text;
@@ -25,7 +24,7 @@ pub enum Task {
 pub struct Producer(Sender<(Task, Producer)>);
 
 pub struct Queue {
-    tasks: Receiver<(Task, Producer)>,
+    tasks: Mutex<Receiver<(Task, Producer)>>,
     files: AtomicUsize,
     bytes: AtomicUsize,
     /// Only the holder may wait for another thread, so that threads never wait for each other in a ring.
@@ -34,8 +33,11 @@ pub struct Queue {
 
 impl Queue {
     pub fn new() -> (Self, Producer) {
-        let (sender, tasks) = crossbeam_channel::unbounded();
-        (Self { tasks, files: 0.into(), bytes: 0.into(), right_to_wait: Mutex::default() }, Producer(sender))
+        let (sender, tasks) = mpsc::channel();
+        (
+            Self { tasks: tasks.into(), files: 0.into(), bytes: 0.into(), right_to_wait: Mutex::default() },
+            Producer(sender),
+        )
     }
 
     pub fn has_room_for_file(&self) -> bool {
@@ -60,7 +62,7 @@ impl Queue {
 
     /// Waits for a task. `None` when there is none, and no thread that could add one.
     pub fn next(&self) -> Option<(Task, Producer)> {
-        let (task, producer) = self.tasks.recv().ok()?;
+        let (task, producer) = self.tasks.lock().unwrap_or_else(PoisonError::into_inner).recv().ok()?;
         let (count, weight) = self.weigh(&task);
         count.fetch_sub(weight, Relaxed);
         Some((task, producer))

@@ -8,8 +8,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::archive::{self, Budget};
 use super::content::{Content, ENDLESS_HOLE, Head, Indexed};
-use super::folder::{JUNK_FILE, is_junk_file};
 use super::handover::hand_over;
+use super::inputs::{JUNK_FILE, is_junk_file};
 use super::tally::cause;
 use super::worker::{Text, Worker, panicked};
 use super::{Gap, Limits, Origin, Role, Size};
@@ -147,8 +147,10 @@ impl Unpacker<'_, '_> {
     /// Copies the stream to a file to seek in.
     fn indexed_stream(&mut self, format: Indexed, name: &str, bytes: &mut dyn Read, layers: Layers) {
         let mut bytes = UntilError { bytes, count: 0, error: None };
-        // A browser has no files.
-        let mut file = tempfile::spooled_tempfile(if cfg!(target_family = "wasm") { usize::MAX } else { 0 });
+        #[cfg(feature = "files")]
+        let mut file = tempfile::spooled_tempfile(0);
+        #[cfg(not(feature = "files"))]
+        let mut file = io::Cursor::new(Vec::new());
         let copy = io::copy(&mut (&mut bytes).take(self.budget.limits().unpacked_bytes), &mut file);
         match copy.and_then(|_| file.seek(SeekFrom::Start(0))) {
             Ok(_) => self.indexed(format, name, &mut file, layers),

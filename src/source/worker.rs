@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::content::Charset;
 use super::metered::Metered;
 use super::queue::{Producer, Queue, Task};
-use super::{Gap, Member, Origin, Reading, Tally, folder};
+use super::{Gap, Member, Origin, Reading, Tally, inputs};
 
 /// Less than this is read sooner than threads are started.
 const SOLO_BYTES: u64 = 256 << 10;
@@ -81,7 +81,7 @@ impl<'w> Worker<'w> {
         while let Some((task, producer)) = self.queue.next() {
             self.producer = Some(producer);
             match task {
-                Task::File { path, given } => folder::read_found(&mut self, &path, given),
+                Task::File { path, given } => inputs::read_found(&mut self, &path, given),
                 Task::Text(text, mut stream) => self.deliver(*text, &mut stream),
             }
             self.producer = None;

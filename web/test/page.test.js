@@ -140,6 +140,31 @@ inPage("Cancel ends the work, and too much input names the command", async (page
   assert.match(await problem(page), /1\.2 GB, is too large[^]*kubemortem 'large dump.txt' --output report.html/);
 });
 
+inPage("an engine that runs out of memory names the command", async (page) => {
+  // The worker gets its request once it has been made to take all memory at its start.
+  await page.evaluate(() => {
+    const send = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (message) {
+      Worker.prototype.postMessage = send;
+      addEventListener("go", () => this.postMessage(message));
+    };
+  });
+  await paste(page, EVENTS);
+  const worker = page.workers()[0] ?? (await page.waitForEvent("worker"));
+  await worker.evaluate(() => {
+    const instantiate = WebAssembly.instantiate;
+    /** @type {(module: any, imports: any) => Promise<any>} */
+    const filled = async (module, imports) => {
+      const instance = /** @type {any} */ (await instantiate(module, imports));
+      instance.exports.memory.grow(2 ** 16 - instance.exports.memory.buffer.byteLength / 2 ** 16);
+      return instance;
+    };
+    WebAssembly.instantiate = filled;
+  });
+  await page.evaluate(() => dispatchEvent(new Event("go")));
+  assert.match(await problem(page), /too large[^]*kubemortem .* --output report.html/);
+});
+
 inPage("on a phone in the dark nothing is too wide or too bright", async (page) => {
   await page.tap("#try-sample");
   for (const root of [page.locator("body"), (await report(page)).locator("body")]) {

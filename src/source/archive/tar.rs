@@ -7,7 +7,7 @@ use tar::{EntryType, GnuExtSparseHeader, GnuHeader, Header, PaxExtensions};
 
 use super::member_name;
 use crate::source::Gap;
-use crate::source::folder::{NOT_A_FILE, REPEAT};
+use crate::source::inputs::{NOT_A_FILE, REPEAT};
 use crate::source::unpack::{Layers, Unpacker};
 
 const BLOCK: usize = 512;
