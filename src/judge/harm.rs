@@ -1,5 +1,7 @@
 //! Does it do harm? What someone picked is itself the complaint. What was collected needs something that is harmed.
 
+use rustc_hash::FxHashMap;
+
 use super::liveness::is_typo;
 use super::{Decision, Judged, Reason};
 use crate::Status;
@@ -160,17 +162,16 @@ fn is_a_controllers(graph: &Graph<'_>, signal: &Signal<'_>, log: &Log) -> bool {
 pub fn corroborate(all: &mut [Judged<'_, '_>]) {
     let needs_support =
         |judged: &Judged<'_, '_>| matches!(judged.hypothesis.support, Support::Detail | Support::Risk | Support::Alert);
-    for index in (0..all.len()).filter(|&index| needs_support(&all[index])).collect::<Vec<_>>() {
-        let detail = &all[index];
-        let agrees = |other: &Judged<'_, '_>| {
-            let is_same_cause = other.rule.is_some_and(|rule| rule.is_named_by(detail.hypothesis.cause));
-            is_same_cause
-                && !needs_support(other)
-                && other.decision.live_weight() >= Weight::Weak
-                && other.may_share_node(detail)
-        };
-        if !all.iter().any(agrees) {
-            let is_risk = detail.hypothesis.support != Support::Detail;
+    let (details, others): (Vec<_>, Vec<_>) = (0..all.len()).partition(|&index| needs_support(&all[index]));
+    let mut by_cause = FxHashMap::<_, Vec<_>>::default();
+    for index in others.into_iter().filter(|&index| all[index].decision.live_weight() >= Weight::Weak) {
+        let causes = all[index].rule.into_iter().flat_map(|rule| rule.refines.iter().chain([&rule.cause]));
+        causes.for_each(|cause| by_cause.entry(cause.as_str()).or_default().push(index));
+    }
+    for index in details {
+        let mut same_cause = by_cause.get(all[index].hypothesis.cause).into_iter().flatten();
+        if !same_cause.any(|&other| all[other].may_share_node(&all[index])) {
+            let is_risk = all[index].hypothesis.support != Support::Detail;
             all[index].decision = Decision::dismissed(if is_risk { Reason::OnlyARisk } else { Reason::Uncorroborated });
         }
     }

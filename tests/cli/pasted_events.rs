@@ -78,3 +78,27 @@ fn a_client_is_sent_to_its_pending_server() {
     );
     assert!(report["incidents"][0]["fix"].as_str().unwrap().contains("pod/wiki-db-0 is Pending"), "{report}");
 }
+
+#[test]
+fn a_container_that_starts_later_shows_its_runtime_to_be_back() {
+    let status = |more: &str| {
+        let down = "rpc error: code = Unknown desc = Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?";
+        let rows = format!(
+            "7m  Warning  ContainerGCFailed  node/dev-1  {down}\n{more}5m  Normal  Started  pod/cart-0  Started container cart\n"
+        );
+        diagnose(&format!("LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n{rows}"))["incidents"][0]["status"].clone()
+    };
+    assert_eq!(status(""), "recovered");
+    assert_ne!(status("6m  Normal  Scheduled  pod/cart-0  Successfully assigned shop/cart-0 to dev-2\n"), "recovered");
+}
+
+#[test]
+fn of_two_rows_of_one_age_the_one_with_more_restarts_is_later() {
+    let watched = |restarts: u32| {
+        let rows =
+            format!("cart-0  0/1  ErrImagePull  4 (9d ago)  12d\ncart-0  1/1  Running  {restarts} (9d ago)  12d\n");
+        diagnose(&format!("NAME  READY  STATUS  RESTARTS  AGE\n{rows}"))
+    };
+    assert!(causes(&watched(5)).is_empty());
+    assert_eq!(causes(&watched(4)), ["image.pull-failed"]);
+}

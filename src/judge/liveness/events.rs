@@ -1,9 +1,12 @@
 //! The ways in which later events show that an event's complaint is over.
 
+use rustc_hash::FxHashSet;
+
 use super::{Reason, end_signs};
 use crate::Confidence;
 use crate::model::{Event, Health, Stage, World};
 use crate::parse::item::Form;
+use crate::rules::Role;
 use crate::signals::{Failure, Signal};
 use crate::thresholds::*;
 
@@ -23,6 +26,9 @@ pub fn end(world: &World, signal: &Signal<'_>, event: &Event, index: usize) -> O
     if let Some(later) = others.clone().find(|other| !is_stuck_there && supersedes(other, event, signal, stage)) {
         return Some(Reason::PassedStage(later.quote.clone()));
     }
+    if let Some(start) = signal.breaks(Role::Runtime).then(|| later_start(signal, event, near)).flatten() {
+        return Some(Reason::EndedBy(start.quote.clone()));
+    }
     let signs = end_signs(signal);
     let ends =
         |other: &&Event| event.last.is_before(other.last) && signs.iter().any(|sign| other.quote.text.contains(sign));
@@ -35,6 +41,20 @@ pub fn end(world: &World, signal: &Signal<'_>, event: &Event, index: usize) -> O
         }
         None => None,
     }
+}
+
+/// A node on which a container has started since has a runtime that answers.
+fn later_start<'e>(signal: &Signal<'_>, failure: &Event, near: &'e [Event]) -> Option<&'e Event> {
+    let listing =
+        near.iter().filter(|other| other.capture == failure.capture && other.quote.file == failure.quote.file);
+    let node_of = |event: &Event| match &event.subject {
+        node if node.kind == "Node" => Some(node.name.clone()),
+        _ => event.assignment().map(|(_, node)| node).or(Some(event.host.clone()).filter(|host| !host.is_empty())),
+    };
+    let nodes: FxHashSet<_> = listing.clone().filter_map(node_of).collect();
+    let is_there =
+        |start: &Event| signal.node.as_ref() == Some(&start.host) || (start.host.is_empty() && nodes.len() == 1);
+    listing.rev().find(|start| start.reason == "Started" && failure.last.is_before(start.last) && is_there(start))
 }
 
 fn supersedes(other: &Event, event: &Event, signal: &Signal<'_>, stage: Stage) -> bool {

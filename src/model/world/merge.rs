@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::model::kinds::Pod;
 use crate::model::{Body, CommandLine, Health, Key, Name, Object};
 use crate::parse::item::Form;
 
@@ -92,8 +93,8 @@ pub fn merge(mut observations: Vec<Object>) -> Vec<Object> {
 
 fn combine(group: Vec<Object>) -> Option<Object> {
     let (mut rows, mut whole): (Vec<_>, Vec<_>) = group.into_iter().partition(|object| object.form == Form::Table);
-    // An object's own age only grows, so it orders the rows of two listings. An operator's SINCE does not.
-    rows.sort_by_key(|row| Reverse((row.created.age(None), row.health.harm().is_some())));
+    // An object's own age and its restarts only grow, so they order the rows of two listings. An operator's SINCE does not.
+    rows.sort_by_key(|row| Reverse((row.created.age(None), row.pod().map(Pod::restarts), row.health.harm().is_some())));
     let last_end = rows.iter().find_map(|row| row.pod()?.row.as_ref()?.last_end.clone());
     if let Some(Body::Pod(pod)) = rows.first_mut().map(|row| &mut row.body)
         && let Some(row) = &mut pod.row
