@@ -17,6 +17,7 @@ mod cite {
 #[allow(dead_code, reason = "only the product uses some of it")]
 mod rules {
     pub mod catalogue {
+        mod files;
         mod format;
         pub mod packing;
         pub use format::*;

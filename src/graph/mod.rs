@@ -1,9 +1,11 @@
 //! The cluster as a graph: the state of each thing at the capture, and the edges that the objects do not spell out.
 
 mod address;
+mod back_off;
 mod calls;
 pub mod operators;
 mod roles;
+mod routine;
 mod state;
 
 use std::cell::{OnceCell, RefCell};
@@ -11,9 +13,10 @@ use std::cell::{OnceCell, RefCell};
 use rustc_hash::FxHashMap;
 
 pub use address::{Address, addresses_in, look_up_service};
+pub use back_off::{is_back_off, logged_pod};
 pub use calls::Backends;
 pub use roles::role_of;
-pub use state::{State, is_back_off, logged_pod};
+pub use state::State;
 
 use crate::cite::Quote;
 use crate::model::{Condition, Key, Object, World};
@@ -23,7 +26,7 @@ pub struct Graph<'w> {
     /// Without any, only the kubelet's log tells why a pod could not start.
     pub has_pod_events: bool,
     /// The harmed objects whose harm is routine.
-    excused: FxHashMap<&'w Key, State<'w>>,
+    routine: FxHashMap<&'w Key, State<'w>>,
     /// Pods with no state in the input that the kubelet keeps restarting, and the line that says so.
     pub backing_off: Vec<(Key, &'w Quote)>,
     /// The nodes that are not ready, each with the condition that says so.
@@ -38,8 +41,8 @@ impl<'w> Graph<'w> {
         Self {
             world,
             has_pod_events: world.events.iter().any(|event| event.subject.kind == "Pod"),
-            excused: state::excuses(world),
-            backing_off: state::backing_off(world),
+            routine: routine::states(world),
+            backing_off: back_off::backing_off(world),
             down_nodes: ready.filter(|(_, ready)| ready.is_bad()).collect(),
             backends: RefCell::default(),
             owned: OnceCell::new(),

@@ -2,6 +2,7 @@
 
 mod condition;
 mod examples;
+mod files;
 mod fill;
 mod format;
 mod packing;
