@@ -102,8 +102,11 @@ impl Condition {
 
     /// `Ready is False (KubeletNotReady)`.
     pub fn describe(&self) -> String {
-        let state =
-            if self.status == "NotReady" { "not ready".into() } else { format!("{}={}", self.kind, self.status) };
+        let state = match self.status.as_str() {
+            "NotReady" => "not ready".into(),
+            "" => self.kind.to_string(),
+            status => format!("{}={status}", self.kind),
+        };
         if self.reason.is_empty() || self.reason.contains(' ') { state } else { format!("{state} ({})", self.reason) }
     }
 }

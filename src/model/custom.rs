@@ -44,6 +44,8 @@ fn is_failure(condition: &Condition) -> bool {
         "True" => is_negated || tells_of(&kind, &FAILURES) || condition.kind == "NonStructuralSchema",
         "False" if is_negated || kind.iter().any(|word| FAILURES.contains(&&**word)) => false,
         "False" => condition.kind == "Valid" || tells_of(&words(&condition.reason), &FAILURES),
+        // Argo CD lists a condition only while it holds.
+        "" => kind.last().is_some_and(|last| last == "error"),
         _ => false,
     }
 }
@@ -117,6 +119,7 @@ mod tests {
             ),
             ("{state: ConfigError, message: the tier is unknown}", "the tier is unknown"),
             ("{phase: Ready, store: {health: HEALTH_ERR}}", "HEALTH_ERR"),
+            ("{conditions: [{type: SyncError, message: the tier is locked}]}", "the tier is locked"),
             ("{healthy: false}", "healthy=false"),
             ("{ancestors: [{conditions: [{type: Accepted, status: 'False'}]}]}", "Accepted=False"),
         ] {
@@ -129,6 +132,7 @@ mod tests {
         for status in [
             "{conditions: [{type: ErrorOccurred, status: 'False', reason: PastError}]}",
             "{conditions: [{type: NoErrors, status: 'True'}, {type: Paused, status: 'False', reason: NoFailure}]}",
+            "{conditions: [{type: SharedResourceWarning, message: two owners are named}]}",
             "{phase: Succeeded, steps: {first: {phase: Failed}}}",
             "{state: Running, lastBackup: {state: Failed}}",
             "{parents: [{conditions: [{type: Accepted, status: 'False', observedGeneration: 1}]}, \

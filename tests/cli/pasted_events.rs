@@ -102,3 +102,30 @@ fn of_two_rows_of_one_age_the_one_with_more_restarts_is_later() {
     assert!(causes(&watched(5)).is_empty());
     assert_eq!(causes(&watched(4)), ["image.pull-failed"]);
 }
+
+#[test]
+fn a_type_that_touches_its_reason_is_still_a_row() {
+    let report = diagnose(
+        "Events:\n  FirstSeen\tLastSeen\tCount\tFrom\tSubObjectPath\tType\tReason\tMessage\n  \
+         9m\t4m\t3\t{kubelet dev-1}\tspec.containers{cart}\tNormal\tPulling\tpulling image \"shop/cart:v4\"\n  \
+         9m\t3m\t3\t{kubelet dev-1}\tspec.containers{cart}\tWarningFailed\tFailed to pull image \"shop/cart:v4\": \
+         Tag v4 not found in repository docker.io/shop/cart\n",
+    );
+    assert_eq!(causes(&report), ["image.not-found"]);
+}
+
+#[test]
+fn a_plain_probe_whose_error_names_https_was_redirected() {
+    let summary = |scheme: &str| {
+        let report = diagnose(&format!(
+            "Name:  cart-0\nNamespace:  shop\nStatus:  Running\nContainers:\n  cart:\n    Image:  shop/cart:4\n    \
+             State:  Running\n    Ready:  False\n    Restart Count:  0\n    \
+             Readiness:  http-get {scheme}://:9000/ready delay=5s timeout=1s period=10s #success=1 #failure=3\n\
+             Events:\n  Type  Reason  Age  From  Message\n  Warning  Unhealthy  4s (x60 over 10m)  kubelet  \
+             Readiness probe failed: Get \"https://10.2.0.8:9000/ready\": context deadline exceeded\n"
+        ));
+        report["incidents"][0]["summary"].as_str().unwrap().to_owned()
+    };
+    assert!(summary("http").contains("redirected from HTTP to HTTPS"), "{}", summary("http"));
+    assert!(!summary("https").contains("redirected"));
+}

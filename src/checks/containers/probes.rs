@@ -4,8 +4,10 @@ use super::Case;
 use super::crashes::{APP_ERROR, last_error};
 use super::exit::CODES_OF_A_KILL;
 use crate::checks::{Hypothesis, Step, Support};
+use crate::cite::Quote;
+use crate::graph::Address;
 use crate::model::kinds::{Container, ContainerStatus, Probe, State, StateKind};
-use crate::model::{Object, Stage};
+use crate::model::{Event, Object, Stage, World};
 use crate::rules::Precedence;
 use crate::rules::wording::target;
 use crate::rules::words::says;
@@ -32,6 +34,18 @@ pub fn weigh(case: &mut Case<'_, '_>) {
                 .map(|words| Step::quoting(&words.quote)),
         );
         is_probe_at_fault |= stray.is_some();
+        if let Some(redirected) = redirect_to_https(facts.world, pod, container, probe) {
+            hypothesis
+                .steps
+                .insert(0, Step::seen("the probe asks for HTTP, and its request ends up at HTTPS", redirected));
+            hypothesis.text.summary = Some(format!(
+                "The {purpose} probe of container {} is redirected from HTTP to HTTPS, where it gets no answer.",
+                container.name
+            ));
+            hypothesis.text.fix = Some("Exempt the probe's path from the application's redirect to HTTPS.".into());
+            hypothesis.support = Support::Proved;
+            continue;
+        }
         // In a bundle some container is always young, and not listening yet.
         let started = statuses().find(|status| status.name == container.name).and_then(|status| status.state.as_ref());
         let is_young =
@@ -80,6 +94,20 @@ pub fn silent_kill(pod: &Object, status: &ContainerStatus, end: &State) -> Optio
             .seen(stray_port(container, probe)?, &probe.quote)
             .inferred(format!("its last run took {lasted}s, and the probe allows about {}s", probe.patience));
     Some(hypothesis.assuming("The process does not listen on the probe's port; no event says that the probe failed."))
+}
+
+/// The kubelet follows a redirect to the same host, and its error names the last URL.
+fn redirect_to_https<'w>(world: &'w World, pod: &Object, container: &Container, probe: &Probe) -> Option<&'w Quote> {
+    let on_its_port = || container.probes.iter().filter(|other| other.port == probe.port);
+    let is_redirected = |event: &&Event| {
+        let url = event.quote.text.split_once("probe failed: Get ").map(|(_, url)| url.trim_start_matches(['"', '\\']));
+        let address = url.filter(|url| url.starts_with("https://")).and_then(Address::find);
+        address.is_some_and(|address| address.port.is_some() && address.port == probe.port.parse().ok())
+    };
+    on_its_port()
+        .all(|each| each.is_plain_http)
+        .then(|| world.events_of(&pod.key).find(is_redirected))?
+        .map(|event| &event.quote)
 }
 
 fn stray_port(container: &Container, probe: &Probe) -> Option<String> {

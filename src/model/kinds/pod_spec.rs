@@ -81,7 +81,8 @@ pub struct Port {
 pub struct Probe {
     /// `liveness`, `readiness` or `startup`.
     pub purpose: &'static str,
-
+    /// It makes an HTTP request without TLS.
+    pub is_plain_http: bool,
     /// A number or a name.
     pub port: Name,
     /// The seconds after which a container that never passes is given up.
@@ -255,6 +256,7 @@ impl Probe {
         let setting = |key, default| field.get(key).number().filter(|&number| number > 0).unwrap_or(default);
         Some(Self {
             purpose,
+            is_plain_http: method == "httpGet" && !field.at("httpGet.scheme").str().eq_ignore_ascii_case("https"),
             port: field.get(method).get("port").name(),
             patience: setting("initialDelaySeconds", 0) + setting("periodSeconds", 10) * setting("failureThreshold", 3),
             quote: field.quote(),

@@ -104,7 +104,7 @@ impl<'a> Cells<'a> {
             Column::Object => object(input, is_headed),
             Column::Namespace => text(&|text| is_name(text) && !is_age(text)),
             Column::Count => text(&is_count),
-            Column::Type => text(&|text| matches!(text, "Normal" | "Warning")),
+            Column::Type => severity(input, !self.last.is_empty()),
             Column::Reason => text(&|text| {
                 // Such as `checkRole`: not every controller starts its reasons with a capital.
                 let is_coined = !self.severity.is_empty() && text.contains(char::is_uppercase);
@@ -152,6 +152,14 @@ impl<'a> Cells<'a> {
             Column::SubObject => &mut self.field_path,
         }
     }
+}
+
+/// A terminal may have lost the tab after it, as in `WarningFailed`, where old kubectl's column was one short.
+fn severity(input: Input<'_>, may_be_joined: bool) -> Parsed<'_, Cell<'_>> {
+    let (_, first) = token(input)?;
+    let is_whole = |rest: &str| rest.is_empty() || (may_be_joined && is_sure_reason(rest));
+    let found = ["Normal", "Warning"].into_iter().find(|name| first.text.strip_prefix(name).is_some_and(is_whole));
+    matched(found.map(|name| (input.resume_at(first.start + name.len()), Cell::Text(&first.text[..name.len()]))))
 }
 
 /// `2m`, `2m (x12 over 5m)`, or a date.
