@@ -11,7 +11,7 @@ use crate::model::{Key, Stage, World};
 use crate::prose::{distinct, some_of};
 use crate::rules::catalogue::{fill, fill_command};
 use crate::rules::{Catalogue, Platform, Precedence, Rule, Values};
-use crate::signals::{Origin, Signals};
+use crate::signals::{Origin, Signals, Source};
 use crate::time::When;
 use crate::wire::{Basis, Evidence, Incident, Link, SetAside, Unexplained};
 use crate::{Confidence, ObjectName, Status};
@@ -271,8 +271,18 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
             let source = judged.signal.filter(|_| !is_wide).map(|signal| std::mem::discriminant(&signal.source));
             told.insert((source, judged.hypothesis.stage, judged.hypothesis.values.get("name")))
         };
-        let own =
-            self.own().filter(is_new).take(1 + MOST_REPEATS_SHOWN).flat_map(|judged| judged.hypothesis.steps.clone());
+        // Beside a program's own output, the same words in loose text are someone's retelling.
+        let is_loose = |judged: &Judged<'_, '_>| {
+            judged
+                .signal
+                .is_some_and(|signal| matches!(signal.source, Source::Loose(message) if !message.is_command_error))
+        };
+        let own = self
+            .own()
+            .filter(|judged| !is_loose(judged) || is_loose(self.root()))
+            .filter(is_new)
+            .take(1 + MOST_REPEATS_SHOWN)
+            .flat_map(|judged| judged.hypothesis.steps.clone());
         let mut causes = FxHashSet::default();
         let symptoms = self
             .symptoms()

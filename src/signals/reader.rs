@@ -138,6 +138,7 @@ impl<'w> Reader<'w> {
             .find(|each| !each.fix.is_empty() && each.per_minute == first.per_minute && first.summary.is_empty())
             .unwrap_or(first);
         signal.matched = Some(Matched { rule, message, precedence, confidence });
+        self.take_claim_by_path(&mut signal);
         self.take_named_objects(&mut signal);
         signal
     }
@@ -160,6 +161,7 @@ impl<'w> Reader<'w> {
             let in_prose = lines
                 .quoted_at(focus.start)
                 .filter(|quoted| statement.place == Place::Loose && quoted.text.len() >= length);
+            let words = if in_prose.is_some() { words.split(['"', '`']).next().unwrap_or(words) } else { words };
             let mut signal =
                 self.signal(statement, in_prose.map_or_else(|| lines.around(focus), |quoted| quoted.around(0..0)));
             let named = verdict.pod.map(|pod| pod.split_once('/').unwrap_or(("", pod)));
@@ -171,6 +173,14 @@ impl<'w> Reader<'w> {
             Signal { text, stage: Stage::Schedule, verdict: Some(verdict.into_owned()), ..signal }
         });
         found.collect()
+    }
+
+    /// A program knows a claim only by the path at which it is mounted.
+    fn take_claim_by_path(&self, signal: &mut Signal<'w>) {
+        let blames_a_claim = signal.rule().is_some_and(|rule| rule.blames_a("PersistentVolumeClaim"));
+        let spec = || self.world.find(signal.about.as_ref()?)?.pod_spec();
+        let claim = signal.values.get("path").filter(|_| blames_a_claim).and_then(|path| spec()?.claim_at(path));
+        signal.values.set("claim", claim.cloned().unwrap_or_default());
     }
 
     /// What the message names is what it is about, unless it stands on an object of its own.

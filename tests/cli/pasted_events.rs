@@ -129,3 +129,14 @@ fn a_plain_probe_whose_error_names_https_was_redirected() {
     assert!(summary("http").contains("redirected from HTTP to HTTPS"), "{}", summary("http"));
     assert!(!summary("https").contains("redirected"));
 }
+
+#[test]
+fn a_sentence_that_repeats_an_event_is_not_cited() {
+    let refusal = "exceeded quota: team, requested: pods=1, used: pods=4, limited: pods=4";
+    let report = diagnose(&format!(
+        "LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n9s  Warning  FailedCreate  replicaset/cart-5d8f7c6b94  \
+         Error creating: pods \"cart-5d8f7c6b94-\" is forbidden: {refusal}\n\nSo there it is, plain as day: {refusal}. What now?\n"
+    ));
+    let lines: Vec<_> = report["incidents"][0]["evidence"].as_array().unwrap().iter().map(|it| &it["line"]).collect();
+    assert_eq!(lines, [2]);
+}

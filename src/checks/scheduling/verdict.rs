@@ -5,7 +5,7 @@ use super::refusal::{Bearing, Refusal};
 use crate::checks::{Facts, Hypothesis, Need, Support};
 use crate::graph::operators;
 use crate::model::kinds::PodSpec;
-use crate::model::{Key, Object, Stage, World};
+use crate::model::{Key, Object, Stage, World, only};
 use crate::parse::quantity::show_amount;
 use crate::prose::list;
 use crate::rules::Precedence;
@@ -55,7 +55,9 @@ fn weigh<'w>(world: &World, signal: &Signal<'w>) -> Option<Hypothesis<'w>> {
         None => pod.clone(),
     });
     let subject = named.as_ref().or(signal.about.as_ref());
-    let pod = subject.and_then(|pod| world.find(pod));
+    // A description may have been cut above its name.
+    let unnamed = || only(world.all("Pod")).filter(|pod| pod.key.name.is_empty());
+    let pod = subject.map_or_else(unnamed, |pod| world.find(pod));
     let spec = pod.and_then(Object::pod_spec);
     let trials = if pod.is_some_and(|pod| pod.health.is_healthy()) { Vec::new() } else { try_nodes(world, spec) };
     let (blocker, barred_node) = by_trials(&refusals, &trials, verdict.nodes)

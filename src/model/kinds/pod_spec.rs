@@ -1,5 +1,7 @@
 //! What a pod, or a workload's template, asks for.
 
+use std::path::Path;
+
 use super::Taint;
 use crate::cite::Quote;
 use crate::model::lower::{Amounts, Cited, Field, amount};
@@ -125,6 +127,14 @@ impl PodSpec {
 
     pub fn container(&self, name: &str) -> Option<&Container> {
         self.containers.iter().find(|container| container.name == name)
+    }
+
+    /// The claim behind the innermost mount that holds a path.
+    pub fn claim_at(&self, path: &str) -> Option<&Name> {
+        let mounts = self.containers.iter().flat_map(|container| &container.mounts);
+        let holding = mounts.filter(|(mount, _)| Path::new(path).starts_with(mount));
+        let (_, volume) = holding.max_by_key(|(mount, _)| mount.len())?;
+        self.claims.iter().find(|(name, _)| name == volume).map(|(_, claim)| &claim.value)
     }
 
     /// What the scheduler reserves: the most that ever runs at once, and the overhead.
