@@ -7,6 +7,7 @@ use crate::parse::resource::kind_named;
 use crate::source::Run;
 
 pub fn is_answered(world: &World, command: &str) -> bool {
+    let command = command.split_once(" # ").map_or(command, |(command, _where)| command).trim_start_matches("sudo ");
     let words: Vec<_> = command.split(' ').collect();
     let after = |flag| words.iter().position(|word| *word == flag).and_then(|at| words.get(at + 1)).copied();
     let has_filesystems = |measure| {

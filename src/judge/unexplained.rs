@@ -127,7 +127,7 @@ fn question<'w>(object: &Object, harm: &Harm) -> Hypothesis<'w> {
         }
         Stage::Run | Stage::Ready => vec![format!("kubectl describe pods{namespace}")],
         Stage::Schedule if object.pod().is_some() => vec![describe, "kubectl describe nodes".into()],
-        Stage::Node => vec![describe, "journalctl -u kubelet -n 200 --no-pager".into()],
+        Stage::Node => vec![describe, "journalctl -u kubelet -n 200 --no-pager # on the node".into()],
         _ => vec![describe, events],
     };
     let summary = format!("{key} {}, and the input does not say why.", harm.text);

@@ -53,3 +53,14 @@ fn explain_gives_the_reason_for_what_is_left_out() {
     assert!(stdout(&mut folder.run(&["analyze", "ticket.txt", "--explain"])).contains(reason));
     assert!(!stdout(&mut folder.run(&["analyze", "ticket.txt"])).contains(reason));
 }
+
+#[test]
+fn a_command_for_a_node_says_so_until_it_is_answered() {
+    let silent = "$ kubectl describe node wk-7\nName: wk-7\nRoles: <none>\nConditions:\n  \
+                  Type   Status   Reason             Message\n  \
+                  Ready  Unknown  NodeStatusUnknown  Kubelet stopped posting node status.\n";
+    let asked = |ticket: &str| first(ticket)["ask_for"].to_string();
+    assert!(asked(silent).contains("systemctl status kubelet # on wk-7"), "{}", asked(silent));
+    let reply = "$ systemctl status kubelet\n● kubelet.service - kubelet\n     Active: active (running)\n";
+    assert!(!asked(&format!("{silent}{reply}")).contains("systemctl status"));
+}

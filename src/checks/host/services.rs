@@ -71,8 +71,8 @@ fn describe(machine: &Machine<'_, '_>, unit: &Unit) -> String {
 fn stopped(machine: &Machine<'_, '_>, cause: &'static str, unit: &Unit, record: &HostRecord) -> Hypothesis<'static> {
     let name = &unit.name;
     let fix = format!(
-        "Read why it stopped (`journalctl -u {name} -n 100`), then `systemctl enable --now {name}`{}.",
-        machine.on_node()
+        "On {}, read why it stopped with `journalctl -u {name} -n 100`, then run `sudo systemctl enable --now {name}`.",
+        machine.node.as_ref().map_or("the node", |node| &node.name)
     );
     machine.hypothesis(cause, &[record]).summary(describe(machine, unit)).fix(fix)
 }
@@ -82,6 +82,7 @@ fn exiting_kubelet(machine: &Machine<'_, '_>, unit: &Unit, record: &HostRecord) 
     let hypothesis =
         Hypothesis::unexplained(machine.node.as_ref(), Stage::Node, describe(machine, unit), &START_FAILURES);
     let commands = ["journalctl -u kubelet -n 100 --no-pager", "systemctl cat kubelet", "swapon --show"];
+    let commands = commands.map(|command| format!("{command} # on the node"));
     commands.into_iter().fold(hypothesis.quoting([&record.quote]), Hypothesis::asking)
 }
 

@@ -28,7 +28,7 @@ pub fn alarm(world: &World) -> Option<Hypothesis<'static>> {
         (true, None) => hypothesis.seen("etcd has raised its NOSPACE alarm", &alarm.quote),
         _ => hypothesis
             .summary("An etcd member's data differs from the others', and etcd refuses writes.".into())
-            .fix("Replace the member that `etcdctl alarm list` names, then `etcdctl alarm disarm`.")
+            .fix("In an etcd pod, `etcdctl alarm list` names the member. Replace it, then run `etcdctl alarm disarm`.")
             .seen("etcd has raised its CORRUPT alarm", &alarm.quote),
     })
 }

@@ -79,6 +79,7 @@ fn substitute(
                 (_, Some(value)) => out.extend(value.chars().map(|letter| if letter == '`' { '\'' } else { letter })),
                 ("namespace", None) if out.ends_with(" -n ") => out.truncate(out.len() - " -n ".len()),
                 ("container", None) if out.ends_with(" -c ") => out.truncate(out.len() - " -c ".len()),
+                ("node", None) if out.ends_with("# on ") => out.push_str("the node"),
                 (name, None) => out.push_str(&unknown(name)?),
             }
             rest = &after[name_length + 1..];
@@ -108,5 +109,6 @@ mod tests {
     fn an_unknown_hole_fails_a_text_and_is_shown_in_a_command() {
         assert_eq!(fill("on {node}", &Values::default()), None);
         assert_eq!(fill_command("kubectl describe node {node}", &Values::default()), "kubectl describe node <node>");
+        assert_eq!(fill_command("df -h # on {node}", &Values::default()), "df -h # on the node");
     }
 }
