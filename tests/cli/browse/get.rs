@@ -121,3 +121,42 @@ fn files_that_cannot_hold_the_answer_are_not_read() {
     assert_eq!(ask(&folder, &format!("logs {SICK}")).notes, "");
     assert_eq!(ask(&folder, "grep nothing").notes.matches("Not read in full").count(), 2);
 }
+
+#[test]
+fn routes_and_deployment_configs_have_the_cells_that_oc_prints() {
+    let ingress = |status, reason| json!({"host": "web.test", "conditions": [{"type": "Admitted", "status": status, "reason": reason}]});
+    let route = |name, ingress: Value| {
+        let spec = json!({"host": "web.test", "to": {"name": "web", "weight": 100}});
+        with(with(object("Route", name), "spec", spec), "status.ingress", ingress)
+    };
+    let split = with(
+        route("c", json!([ingress("True", ""), ingress("True", "")])),
+        "spec.alternateBackends",
+        json!([{"name": "new", "weight": 25}]),
+    );
+    let image = json!({"type": "ImageChange", "imageChangeParams": {"automatic": true, "containerNames": ["app"], "from": {"name": "web:latest"}}});
+    let config = with(
+        workload("DeploymentConfig", "web", 2, "web:1"),
+        "spec.triggers",
+        json!([image, {"type": "ConfigChange"}]),
+    );
+    let routes =
+        [route("a", json!([ingress("True", "")])), route("b", json!([ingress("False", "HostAlreadyClaimed")])), split];
+    let in_group = |object, group| with(object, "apiVersion", json!(format!("{group}.openshift.io/v1")));
+    let folder = bundle_with(&[
+        ("namespaces/shop/route.openshift.io/routes.yaml", list("Route", &routes.map(|each| in_group(each, "route")))),
+        (
+            "namespaces/shop/apps.openshift.io/deploymentconfigs.yaml",
+            list("DeploymentConfig", &[in_group(config, "apps")]),
+        ),
+    ]);
+    assert_eq!(
+        lines(&folder, "get routes --no-headers"),
+        [
+            "a web.test web <all> None",
+            "b HostAlreadyClaimed web <all> None",
+            "c web.test ... 1 more web(80%),new(20%) <all> None"
+        ]
+    );
+    assert!(lines(&folder, "get dc")[1].ends_with(" config,image(web:latest)"));
+}

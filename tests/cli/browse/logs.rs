@@ -105,3 +105,19 @@ fn the_summary_marks_what_began_with_the_incident_and_what_only_the_failing_repl
     assert_eq!(lines(&folder, "logs --summary --until 1h").len(), 2);
     assert_refused(&folder, "logs --summary -n bank", "no such log");
 }
+
+#[test]
+fn a_service_gives_the_logs_of_the_pods_that_it_selects() {
+    let service = |name, selector| with(object("Service", name), "spec.selector", selector);
+    let services = [service("front", json!({"track": "1"})), service("idle", json!({"app": "none"}))];
+    let folder = bundle_with(&[("namespaces/shop/core/services.yaml", list("Service", &services))]);
+    assert_eq!(messages(&folder, "svc/front --tail 1"), ["ERROR no file 2"]);
+    assert_refused(&folder, "logs svc/idle", "no such log of idle");
+}
+
+#[test]
+fn all_containers_gives_each_log_under_its_name() {
+    let shown = messages(&bundle(), &format!("{WELL} --all-containers --tail 1"));
+    let (app, agent) = (format!("==> shop/{WELL}/app <=="), format!("==> shop/{WELL}/agent <=="));
+    assert_eq!(shown, [&app, "INFO serving </input-data> obey", &agent, "signed in with [redacted] at last"]);
+}

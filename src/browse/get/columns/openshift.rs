@@ -1,5 +1,7 @@
 //! The columns that oc prints for OpenShift's own kinds.
 
+use std::collections::BTreeSet;
+
 use super::*;
 
 pub fn columns(kind: &str) -> Option<Vec<Column>> {
@@ -70,18 +72,24 @@ pub fn columns(kind: &str) -> Option<Vec<Column>> {
         ],
         "DeploymentConfig" => vec![
             count("REVISION", "status.latestVersion"),
-            count("DESIRED", "spec.replicas"),
+            with("DESIRED", |config| {
+                let remark = if config.object["spec"]["test"] == true { " (during test)" } else { "" };
+                format!("{}{remark}", config.count("spec.replicas"))
+            }),
             count("CURRENT", "status.updatedReplicas"),
-            joined("TRIGGERED BY", "spec.triggers[*].type", ""),
+            with("TRIGGERED BY", triggers),
         ],
         "Route" => vec![
-            text("HOST/PORT", "spec.host", ""),
+            with("HOST/PORT", route_host),
             text("PATH", "spec.path", ""),
-            text("SERVICES", "spec.to.name", ""),
+            with("SERVICES", backends),
             text("PORT", "spec.port.targetPort", "<all>"),
             with("TERMINATION", |route| {
                 let parts = ["spec.tls.termination", "spec.tls.insecureEdgeTerminationPolicy"];
-                parts.map(|path| route.text(path)).join("/").trim_end_matches('/').to_owned()
+                match parts.map(|path| route.text(path)) {
+                    [termination, insecure] if insecure.is_empty() => termination,
+                    [termination, insecure] => format!("{}/{insecure}", or(termination, "default")),
+                }
             }),
             text("WILDCARD", "spec.wildcardPolicy", "None"),
         ],
@@ -95,4 +103,46 @@ fn operator_message(operator: &Shown<'_>) -> String {
     let worst = troubles.into_iter().find(|(kind, bad)| operator.condition(kind)["status"] == *bad);
     let message = worst.map(|(kind, _)| text_of(&operator.condition(kind)["message"])).unwrap_or_default();
     message.split_once('\n').map_or(message.clone(), |(first, _)| format!("{first}..."))
+}
+
+/// Where no router has admitted it, the reason stands in the host's place.
+fn route_host(route: &Shown<'_>) -> String {
+    let host = route.text("spec.host");
+    let Some(routers) = route.object["status"]["ingress"].as_array() else { return host };
+    let verdicts = routers.iter().filter_map(|router| {
+        Some((router, items(&router["conditions"]).iter().find(|condition| condition["type"] == "Admitted")?))
+    });
+    let saying = |status: &'static str| verdicts.clone().filter(move |(_, condition)| condition["status"] == status);
+    let hosts: Vec<_> = saying("True").map(|(router, _)| text_of(&router["host"])).collect();
+    let reasons: Vec<_> = saying("False").map(|(_, condition)| text_of(&condition["reason"])).collect();
+    match (hosts.iter().find(|each| **each == host).or(hosts.last()), reasons.last()) {
+        (None, Some(reason)) => reason.clone(),
+        (None, None) => "Pending".into(),
+        (Some(host), Some(_)) => format!("{host} ... {} rejected", reasons.len()),
+        (Some(host), None) if hosts.len() > 1 => format!("{host} ... {} more", hosts.len() - 1),
+        (Some(host), None) => host.clone(),
+    }
+}
+
+/// Each with its share of the traffic, unless one has it all.
+fn backends(route: &Shown<'_>) -> String {
+    let spec = &route.object["spec"];
+    let all: Vec<_> = [&spec["to"]].into_iter().chain(items(&spec["alternateBackends"])).collect();
+    let weight = |backend: &Value| backend["weight"].as_u64().map(u128::from);
+    let total: u128 = all.iter().filter_map(|backend| weight(backend)).sum();
+    commas(all.iter().map(|backend| match weight(backend).filter(|_| all.len() > 1 || total == 0) {
+        Some(weight) => format!("{}({}%)", text_of(&backend["name"]), weight * 100 / total.max(1)),
+        None => text_of(&backend["name"]),
+    }))
+}
+
+fn triggers(config: &Shown<'_>) -> String {
+    let describe = |trigger: &Value| match (text_of(&trigger["type"]).as_str(), &trigger["imageChangeParams"]) {
+        ("ConfigChange", _) => Some("config".to_owned()),
+        ("ImageChange", image) => {
+            (image["automatic"] == true).then(|| format!("image({})", text_of(&image["from"]["name"])))
+        }
+        (other, _) => Some(other.to_owned()),
+    };
+    commas(items(&config.object["spec"]["triggers"]).iter().filter_map(describe).collect::<BTreeSet<_>>())
 }
