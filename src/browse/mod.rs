@@ -68,6 +68,12 @@ impl<'b> Bundle<'b> {
         Reading { only_files: Some(Arc::new(note_and_ask)), ..self.reading.clone() }
     }
 
+    /// For a first reading that passes over no file, and so need not ask about each.
+    fn note_file(&self, member: &source::Member<'_>) {
+        let file = (member.path.to_string(), member.origin.clone());
+        self.files.lock().unwrap_or_else(PoisonError::into_inner).push(file);
+    }
+
     /// The namespaces in which paths name this pod. Only folders are worth a walk of their own.
     fn homes_of(&self, pod: &str) -> Result<BTreeSet<String>, Error> {
         if self.inputs.iter().all(|input| matches!(input, Input::Path(path) if path.is_dir())) {

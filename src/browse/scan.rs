@@ -7,7 +7,6 @@ use std::sync::LazyLock;
 
 use memchr::memmem::FinderRev;
 use memchr::{memchr, memchr_iter, memrchr};
-use regex::bytes::Regex;
 
 use crate::parse::log::{LogLine, prefix_at};
 use crate::report::mask::{Masker, Parents};
@@ -24,7 +23,6 @@ const LONGEST_LINE: usize = 32 << 20;
 const LONGEST_PREFIX: usize = 400;
 
 static KEY_OPENING: LazyLock<FinderRev<'static>> = LazyLock::new(|| FinderRev::new("-----BEGIN"));
-static KIND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"kind\\?"?: ?\\?"?(?:Secret)?"#).expect("it is valid"));
 
 /// Some lines of a text, with those before and after them.
 pub struct Block<'b> {
@@ -33,8 +31,8 @@ pub struct Block<'b> {
     pub own: Range<usize>,
     /// The number of the line at the start of `bytes`.
     pub first_line: u64,
-    /// The file's path says that it holds Secrets, which need not say so themselves.
-    is_of_secrets: bool,
+    /// The `kind` of the Secrets or ConfigMaps that the file's path says it holds, which need not say so themselves.
+    kind: Option<&'static str>,
 }
 
 /// Calls `each` until it returns false. A block has at least `context` lines around its own, where the text has.
@@ -47,6 +45,11 @@ pub fn blocks(
 ) {
     let is_log = matches!(origin.role, Role::Log(_));
     let (size, margin) = if is_log { (LOG_BLOCK_BYTES, REACH_BYTES) } else { (4 * LARGEST_OBJECT, LARGEST_OBJECT) };
+    let kind = match origin.kind {
+        Some("Secret") => Some("kind: Secret"),
+        Some("ConfigMap") => Some("kind: ConfigMap"),
+        _ => None,
+    };
     let (mut filled, mut start, mut first_line) = (0, 0, 1);
     loop {
         let wanted = filled + size.max(filled - start);
@@ -58,8 +61,7 @@ pub fn blocks(
             _ if filled - start < LONGEST_LINE => continue,
             _ => memrchr(b'\n', &bytes[start..]).map_or(filled, |last| start + last + 1),
         };
-        if !each(&Block { bytes, own: start..end, first_line, is_of_secrets: origin.kind == Some("Secret") }) || is_last
-        {
+        if !each(&Block { bytes, own: start..end, first_line, kind }) || is_last {
             return;
         }
         let kept = back(bytes, end, margin, context + REACH_LINES).max(end.saturating_sub(LONGEST_LINE));
@@ -108,7 +110,8 @@ pub fn forward(bytes: &[u8], at: usize, length: usize, lines: usize) -> usize {
 /// Calls `with` on a line's log prefix, if it has one.
 pub fn prefix_of<T>(line: &[u8], with: impl FnOnce(&LogLine<'_>) -> T) -> Option<T> {
     let head = &line[..line.len().min(LONGEST_PREFIX)];
-    prefix_at(head.utf8_chunks().next()?.valid(), 0).map(|prefix| with(&prefix))
+    let head = str::from_utf8(head).or_else(|error| str::from_utf8(&head[..error.valid_up_to()])).ok()?;
+    prefix_at(head, 0).map(|prefix| with(&prefix))
 }
 
 /// Adds a range of lines that starts no earlier than the last.
@@ -135,13 +138,11 @@ impl Block<'_> {
             number += memchr_iter(b'\n', &self.bytes[at..reach.start]).count() as u64;
             at = reach.start;
             self.pass_parents(&mut parents, std::mem::replace(&mut passed, at)..at);
-            let above: Vec<_> =
-                self.is_of_secrets.then_some("kind: Secret").into_iter().chain(parents.lines()).collect();
+            let above: Vec<_> = self.kind.into_iter().chain(parents.lines()).collect();
             let mut text: String = above.iter().flat_map(|line| [line, "\n"]).collect();
             push_plain(&mut text, &self.bytes[reach.clone()]);
             masker.all(&mut text);
-            let raw_lines = self.bytes[reach].split_inclusive(|&byte| byte == b'\n');
-            for (raw, line) in raw_lines.zip(text.split('\n').skip(above.len())) {
+            for (raw, line) in lines_of(&self.bytes[reach]).zip(text.split('\n').skip(above.len())) {
                 while ranges.next_if(|range| range.end <= at).is_some() {}
                 if ranges.peek().is_some_and(|range| range.start < at + raw.len()) {
                     each(number, line.trim_end_matches('\r'));
@@ -153,21 +154,26 @@ impl Block<'_> {
 
     /// The ranges, widened by the lines that can show them to hold a secret.
     fn reaches(&self, ranges: &[Range<usize>]) -> Vec<Range<usize>> {
-        let kinds = LazyCell::new(|| KIND.find_iter(self.bytes).collect::<Vec<_>>());
+        let kinds = LazyCell::new(|| kinds(self.bytes));
         let mut reaches: Vec<Range<usize>> = Vec::new();
         for range in ranges {
             // A line with a level of its own opens an entry, so it is not inside a secret of several lines.
-            let mut lines = self.bytes[range.clone()].split_inclusive(|&byte| byte == b'\n');
+            let mut lines = lines_of(&self.bytes[range.clone()]);
             let stands_alone = lines.all(|line| prefix_of(line, |prefix| prefix.level.is_some()) == Some(true));
             let mut reach = range.clone();
             if !stands_alone {
                 reach = back(self.bytes, range.start, 0, REACH_LINES)..forward(self.bytes, range.end, 0, REACH_LINES);
+                // A table's titles tell what its cells are.
+                let is_row =
+                    |start: usize| self.bytes[start..].starts_with(b"|") || self.bytes[start..].starts_with(b"+-");
+                while reach.start > 0 && range.start - reach.start < REACH_BYTES && is_row(reach.start) {
+                    reach.start = line_start(self.bytes, reach.start - 1);
+                }
                 // An object's kind stands after its data, or before it with perhaps its owner's kind between.
-                let next = kinds.partition_point(|kind| kind.start() < range.start);
+                let next = kinds.partition_point(|(start, _)| *start < range.start);
                 let near = &kinds[next.saturating_sub(2)..kinds.len().min(next + 1)];
-                for kind in near.iter().filter(|kind| kind.as_bytes().ends_with(b"Secret")) {
-                    reach = reach.start.min(line_start(self.bytes, kind.start()))
-                        ..reach.end.max(line_end(self.bytes, kind.end()));
+                for &(start, _) in near.iter().filter(|(_, is_secret)| *is_secret) {
+                    reach = reach.start.min(line_start(self.bytes, start))..reach.end.max(line_end(self.bytes, start));
                 }
             }
             let before = range
@@ -189,7 +195,10 @@ impl Block<'_> {
     /// Takes the lines of `range` that the next can stand under: going up, each less indented than the one below.
     fn pass_parents(&self, parents: &mut Parents, range: Range<usize>) {
         let (mut depth, mut above) = (usize::MAX, Vec::new());
-        for line in self.bytes[range].rsplit(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
+        let bytes = &self.bytes[range];
+        let starts = memchr::memrchr_iter(b'\n', bytes).map(|end| end + 1).chain([0]);
+        let lines = starts.scan(bytes.len(), |end, start| Some(&bytes[start..std::mem::replace(end, start)]));
+        for line in lines.filter(|line| !line.trim_ascii().is_empty()) {
             let rest = line.trim_ascii_start();
             let own = line.len() - rest.len() + usize::from(rest.starts_with(b"- "));
             if own < depth {
@@ -202,6 +211,22 @@ impl Block<'_> {
         }
         above.into_iter().rev().for_each(|line| parents.pass(&String::from_utf8_lossy(line)));
     }
+}
+
+/// Each with its line break.
+fn lines_of(mut bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || bytes.split_off(..line_end(bytes, 0)).filter(|line| !line.is_empty()))
+}
+
+/// Where each `kind` key stands, in YAML or JSON, and whether it says `Secret`.
+fn kinds(bytes: &[u8]) -> Vec<(usize, bool)> {
+    let unquoted = |rest: &[u8]| rest.iter().take(3).take_while(|byte| b" \\\"".contains(byte)).count();
+    let kind = |start: usize| {
+        let rest = &bytes[start + "kind".len()..];
+        let value = rest[unquoted(rest)..].strip_prefix(b":")?;
+        Some((start, value[unquoted(value)..].starts_with(b"Secret")))
+    };
+    memchr::memmem::find_iter(bytes, "kind").filter_map(kind).collect()
 }
 
 /// Without colours, which could hide a secret from the mask.

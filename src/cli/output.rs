@@ -60,6 +60,36 @@ impl Outlet {
         }
         Ok(self.destination)
     }
+
+    /// For output that is masked piece by piece. Past a few megabytes it waits in a nameless temporary file.
+    pub fn mask_and_stream(
+        self,
+        write: impl FnOnce(&mut Masker, &mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Error> {
+        const MOST_BYTES_HELD: usize = 16 << 20;
+        let (mut masked, mut written) = (tempfile::spooled_tempfile(MOST_BYTES_HELD), Ok(()));
+        let destination = self.mask(|masker| written = write(masker, &mut masked))?;
+        let advice = |error| format!("{error}. Set TMPDIR to a folder with room.");
+        written
+            .and_then(|()| io::Seek::rewind(&mut masked))
+            .map_err(|error| Error::at(std::env::temp_dir(), advice(error)))?;
+        destination.copy(&mut masked)
+    }
+}
+
+/// The inside of a JSON array under a key of the top level. No batch is empty.
+pub fn write_items(
+    batches: impl Iterator<Item = io::Result<impl serde::Serialize>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut is_empty = true;
+    for batch in batches {
+        let text = crate::report::json(&batch?);
+        let items = text.trim_start_matches('[').trim_end().trim_end_matches(']').trim_end();
+        write!(out, "{}{}", if is_empty { "" } else { "," }, items.replace('\n', "\n  "))?;
+        is_empty = false;
+    }
+    out.write_all(if is_empty { b"" } else { b"\n  " })
 }
 
 pub struct Destination {

@@ -1,18 +1,20 @@
 //! `timeline`: what happened, in one order.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::format;
 use super::options::{AnalysisArgs, InputArgs, time_or_age};
-use super::output::Outlet;
+use super::output::{Outlet, write_items};
 use super::progress;
 use crate::Error;
-use crate::inquiry::{self, Focus, Target};
+use crate::inquiry::{self, Entries, Focus, Target};
 use crate::model::Key;
-use crate::report::mask::hide_folders;
+use crate::report::mask::{Masker, hide_folders};
 use crate::report::{self, comment, text};
 use crate::time::{self, When};
+use crate::wire::Timeline;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,19 +70,53 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         |target: Option<Target>| target.map(|target| target.find(&world, &analyzer.options.namespaces)).transpose();
     focus.node = find(args.node)?.map(|Key { name, .. }| name);
     focus.object = find(args.object)?;
-    let mut timeline = inquiry::timeline(&world, report, &focus);
+    let entries = Entries::new(&world, &report.incidents, &focus);
 
+    if let Format::Json | Format::Csv = format {
+        let frame = entries.timeline(&report, 0);
+        outlet.mask_and_stream(|masker, out| write_all(frame, &entries, format, masker.learn(&world), out))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let mut timeline = entries.timeline(&report, if args.all { usize::MAX } else { inquiry::MOST_ENTRIES });
     if matches!(format, Format::Markdown) {
         hide_folders(&mut timeline, &inputs);
     }
     let destination = outlet.mask(|masker| masker.learn(&world).all(&mut timeline))?;
     destination.write(&match format {
-        Format::Text => text::timeline(&timeline, args.all, destination.screen()),
-        Format::Json => report::json(&timeline),
         Format::Markdown => comment::answers::timeline(&timeline, args.all),
-        Format::Csv => report::csv::timeline(&timeline.entries),
+        _ => text::timeline(&timeline, args.all, destination.screen()),
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// JSON or CSV. `frame` has all but the entries.
+fn write_all(
+    mut frame: Timeline,
+    entries: &Entries<'_>,
+    format: Format,
+    masker: &mut Masker,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    const AT_A_TIME: usize = 2000;
+    const OPENING: &str = "\n  \"entries\": [";
+    // What is recognised late in the timeline is to be hidden early in it too.
+    for mut chunk in entries.chunks(AT_A_TIME) {
+        masker.all(&mut (&mut frame.cluster.clone(), &mut chunk));
+    }
+    masker.all(&mut frame);
+    let mut chunks = entries.chunks(AT_A_TIME).map(|mut chunk| {
+        masker.all(&mut chunk);
+        chunk
+    });
+    if let Format::Csv = format {
+        out.write_all(report::csv::timeline_heading().as_bytes())?;
+        return chunks.try_for_each(|chunk| out.write_all(report::csv::timeline_rows(&chunk).as_bytes()));
+    }
+    let frame = report::json(&frame);
+    let (before, after) = frame.split_once(OPENING).expect("a timeline has entries");
+    write!(out, "{before}{OPENING}")?;
+    write_items(chunks.map(Ok), out)?;
+    out.write_all(after.as_bytes())
 }
 
 fn shifted(when: When, seconds: i64) -> When {

@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 pub use logs::Author;
 #[cfg(feature = "cli")]
-pub use understood::{SORTS, Spool, understood};
+pub use understood::{SECRET_DATA, SORTS, Spool, understood};
 
 use crate::model::Observed;
 use crate::parse::item::FOREIGN_DATA;

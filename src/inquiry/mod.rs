@@ -15,8 +15,11 @@ use crate::options::Options;
 use crate::{Evidence, Incident, ObjectName, Report};
 pub use diff::diff;
 pub use target::Target;
-pub use timeline::{Focus, timeline};
+pub use timeline::{Entries, Focus};
 pub use why::why;
+
+/// Of a timeline that is shown in part, so many are worded for the page or the text to choose from.
+pub const MOST_ENTRIES: usize = 20_000;
 
 /// Adds who and what changed something before each incident and how it ended, and the timeline if it is wanted.
 pub fn annotate(world: &World, options: &Options, report: &mut Report) {
@@ -26,7 +29,9 @@ pub fn annotate(world: &World, options: &Options, report: &mut Report) {
         timeline::add_recovery(world, incident);
     }
     if options.with_timeline {
-        report.timeline = timeline::entries(world, &report.incidents, &Focus::of(options)).0;
+        let entries = Entries::new(world, &report.incidents, &Focus::of(options));
+        report.timeline = entries.most_telling(MOST_ENTRIES);
+        report.timeline_left_out = entries.len() - report.timeline.len();
     }
 }
 

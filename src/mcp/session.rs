@@ -101,7 +101,8 @@ impl Session {
             node: node.map(|node| node.name),
             namespaces: namespace.map_or(usual.namespaces, |namespace| vec![namespace]),
         };
-        let mut timeline = inquiry::timeline(&self.world, self.report.clone(), &focus);
+        let mut timeline =
+            inquiry::Entries::new(&self.world, &self.report.incidents, &focus).timeline(&self.report, usize::MAX);
         self.masker.all(&mut timeline);
         if timeline.undated > 0 {
             pager

@@ -111,6 +111,23 @@ impl<'t> Field<'t> {
         self.entries().filter_map(|(key, value)| Some((key.into(), quantity(value.str())?))).collect()
     }
 
+    /// The short values of a Secret. The tree leaves them out, so that no quote shows one, but says where each starts.
+    pub fn secret_data(self) -> impl Iterator<Item = (&'t str, &'t str)> {
+        const LONGEST: usize = 256;
+        let entries = self.get("data").entries().chain(self.get("stringData").entries());
+        entries.filter(|(_, value)| value.node.is_null() && value.node.span.start > 0).filter_map(|(key, value)| {
+            let rest = value.text.body.get(value.node.span.start as usize..)?.trim_start_matches(' ');
+            let is_quoted = value.text.body[..value.node.span.start as usize].ends_with(['"', '\'']);
+            let (rest, ends): (_, &[char]) = match rest.strip_prefix(['"', '\'']) {
+                Some(inside) => (inside, &['"', '\'', '\n']),
+                None if is_quoted => (rest, &['"', '\'', '\n']),
+                None => (rest, &[',', '}', '\r', '\n']),
+            };
+            let written = rest[..rest.floor_char_boundary(LONGEST + 1)].split(ends).next()?;
+            (written.len() <= LONGEST).then_some((key, written.trim_end()))
+        })
+    }
+
     /// The key and the value.
     pub fn quote(self) -> Quote {
         self.text.quote(self.extent(self.node.cite))

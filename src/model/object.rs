@@ -85,6 +85,8 @@ pub enum Body {
     Volume(Box<Volume>),
     Quota(Quota),
     Autoscaler(Box<Autoscaler>),
+    /// Its keys and their values as written, until they move to `World::secret_data`.
+    Secret(Vec<(Name, Name)>),
     /// A few values by their paths, for kinds that need no more.
     Fields(Vec<(Name, Cited)>),
 }
@@ -222,6 +224,7 @@ impl Body {
             "PersistentVolume" => Self::Volume(Box::new(Volume::lower(root))),
             "ResourceQuota" => Self::Quota(Quota::lower(root)),
             "HorizontalPodAutoscaler" => Self::Autoscaler(Box::new(Autoscaler::lower(root))),
+            "Secret" => Self::Secret(root.secret_data().map(|(key, value)| (key.into(), value.into())).collect()),
             _ => Self::Fields(fields::lower(kind, root)),
         }
     }

@@ -9,8 +9,12 @@ const COLUMNS: [&str; 19] = [
     "name", "workload", "node", "reason", "text", "file", "line", "column",
 ];
 
-pub fn timeline(entries: &[Entry]) -> String {
-    table(COLUMNS, entries.iter().map(row))
+pub fn timeline_heading() -> String {
+    COLUMNS.join(",") + "\n"
+}
+
+pub fn timeline_rows(entries: &[Entry]) -> String {
+    table(COLUMNS, entries.iter().map(row)).split_off(timeline_heading().len())
 }
 
 /// Every row must have one cell for each column.

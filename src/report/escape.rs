@@ -27,7 +27,9 @@ pub fn cell(text: &str) -> String {
 }
 
 fn spell_out(text: &str, line_break: char) -> Cow<'_, str> {
-    if !text.contains(is_active) {
+    // Without an early end, this is done many bytes at a time.
+    let is_printable_ascii = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'));
+    if is_printable_ascii || !text.contains(is_active) {
         return text.into();
     }
     let mut out = String::with_capacity(text.len());

@@ -12,6 +12,9 @@ pub struct Timeline {
     pub cluster: Cluster,
     /// Oldest first. After the instants and ages come clocks of unknown zone, uptimes, and entries with no time.
     pub entries: Vec<Entry>,
+    /// How many more there are. JSON has them all.
+    #[serde(skip)]
+    pub left_out: usize,
     /// Entries left out because their time cannot be compared with `--since`, `--until` or `--around`.
     pub undated: u32,
     pub coverage: Coverage,

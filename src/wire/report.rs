@@ -29,6 +29,9 @@ pub struct Report {
     /// What happened, oldest first. Filled for the HTML report and the `timeline` command.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) timeline: Vec<Entry>,
+    /// How many more entries there are.
+    #[serde(skip)]
+    pub(crate) timeline_left_out: usize,
     /// The decision on each hypothesis. Filled for `--explain`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) decisions: Vec<Decision>,
@@ -248,6 +251,15 @@ pub enum Basis {
 pub struct SetAside {
     pub cause: String,
     pub why: String,
+}
+
+impl SetAside {
+    pub const SYMPTOM: &str = "a symptom of this cause";
+    pub const OVER: &str = "a later line shows that it is over";
+
+    pub fn goes_without_saying(&self) -> bool {
+        [Self::SYMPTOM, Self::OVER].contains(&self.why.as_str())
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -165,3 +165,14 @@ fn a_window_holds_the_times_and_counts_that_lie_in_it() {
         [&json!(at("11:00:00")), &json!(format!("(the last of 40, since {}) odd", at("09:00:00")))]
     );
 }
+
+#[test]
+fn a_long_timeline_is_whole_in_json_and_csv_and_counted_in_text() {
+    let rows: String =
+        (0..20_050).map(|pod| format!("{}s  Normal  Pulled  pod/web-{pod}  Pulled it\n", pod % 50)).collect();
+    let folder = Folder::new().with("events.txt", format!("LAST SEEN  TYPE  REASON  OBJECT  MESSAGE\n{rows}"));
+    let run = |format| stdout(&mut folder.run(&["timeline", "events.txt", "--format", format]));
+    assert_eq!(serde_json::from_str::<Value>(&run("json")).unwrap()["entries"].as_array().unwrap().len(), 20_050);
+    assert_eq!(run("csv").lines().count(), 20_051);
+    assert!(run("text").contains("19,850 more"));
+}

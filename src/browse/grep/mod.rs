@@ -71,12 +71,17 @@ pub fn run(bundle: &Bundle<'_>, query: &Query, printer: &mut Printer<'_>) -> Res
     let window = Window::new(bundle, query.since.as_deref(), query.until.as_deref())?;
     let scope = Scope::of(bundle, query)?;
     let wanted = scope.clone();
-    let reading = bundle.full_walk(move |_, origin| {
+    let reads_all = scope.is_open() && window.is_open();
+    let is_wanted = move |_: &str, origin: &Origin| {
         let is_log = matches!(origin.role, Role::Log(_)) || is_mixed(origin);
         (is_log || (window.is_open() && wanted.pod.is_none())) && wanted.may_hold(origin)
-    });
+    };
+    let reading = if reads_all { bundle.reading.clone() } else { bundle.full_walk(is_wanted) };
     let redacts = printer.redacts();
     let search = |searcher: &mut Searcher, member: Member<'_>| {
+        if reads_all {
+            bundle.note_file(&member);
+        }
         searcher.file(member, &pattern, window, query.context.into(), redacts)
     };
     let (mut searchers, tally) = source::visit(bundle.inputs, &reading, &search)?;

@@ -13,6 +13,7 @@ use super::as_text;
 use super::document::{hints, prepare};
 use super::parts::{Ending, Part, Parts, Sink};
 use crate::cite::{Span, Text};
+use crate::model::Field;
 use crate::parse::containers::ContainerRow;
 use crate::parse::item::{Item, Setting};
 use crate::parse::log::{LogLine, prefix_at};
@@ -23,6 +24,8 @@ use crate::{Error, Input, segment};
 
 pub const SORTS: [&str; 7] =
     ["objects", "events", "host_facts", "log_lines", "errors", "environments", "not_understood"];
+/// The values of Secrets, which are for the mask to learn and are never printed.
+pub const SECRET_DATA: &str = "secret_data";
 const ITEMS_IN_A_BATCH: usize = 200;
 
 /// The items of each sort, in the order of the input. Prose is left out.
@@ -34,7 +37,7 @@ pub fn understood(inputs: &[Input], reading: &Reading) -> Result<Spool, Error> {
         for reason in Parts::new(reader, buffer, &reading.limits).read(&mut file) {
             file.items.note(reason);
         }
-        SORTS.into_iter().for_each(|sort| file.items.flush(sort));
+        SORTS.into_iter().chain([SECRET_DATA]).for_each(|sort| file.items.flush(sort));
     })?;
     let mut spool: Spool = spool.into_inner().unwrap_or_else(PoisonError::into_inner);
     for gap in tally.gaps {
@@ -91,6 +94,7 @@ impl Sink for File<'_> {
         let hints = hints(&self.origin, &self.reading.limits, &every_kind);
         self.carried.has_sequel = !part.is_last;
         let stop = segment::read(&text.body, &hints, self.reading, &mut self.carried, &mut |setting, item| {
+            self.items.add(secret_data(&text, &item));
             self.items.add(as_json(&text, setting, item));
         });
         let Some(stop) = stop else { return Ending::Other };
@@ -111,6 +115,12 @@ impl Sink for File<'_> {
             self.items.add(as_json(&text, &self.carried.setting, Item::Log(entry)));
         }
     }
+}
+
+fn secret_data(text: &Text<'_>, item: &Item<'_>) -> Option<(&'static str, Value)> {
+    let Item::Object(node, _) = item else { return None };
+    let data = || Field { text, node }.secret_data().collect::<BTreeMap<_, _>>();
+    (node.get("kind").text() == Some("Secret")).then(|| (SECRET_DATA, json!({ "stringData": data() })))
 }
 
 fn as_json(text: &Text<'_>, setting: &Setting, item: Item<'_>) -> Option<(&'static str, Value)> {

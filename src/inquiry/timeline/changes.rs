@@ -42,7 +42,7 @@ pub fn changed_before(world: &World, incident: &Incident) -> Vec<Entry> {
         let when = [each.last, each.first].into_iter().find(|&when| is_shortly_before(when));
         when.inspect(|&when| (each.first, each.last, each.count) = (when, when, 1)).is_some()
     });
-    let mut changes: Vec<_> = fold::fold(world, changes).into_iter().map(|folded| folded.happening).collect();
+    fold::fold(world, &mut changes);
     // The scaling of a set that was just created adds nothing to its creation.
     let created: Vec<_> =
         changes.iter().filter(|each| each.reason == "NewRevision").map(|each| each.subject.name.clone()).collect();

@@ -1,26 +1,42 @@
 //! Makes one happening of its repeats.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Happening, place};
 use crate::cite::{Quote, plain};
 use crate::model::World;
 use crate::time::When;
 
-pub struct Folded<'w> {
-    /// The earliest, with the count and the last time of all.
-    pub happening: Happening<'w>,
-    /// Of every repeat.
-    pub quotes: Vec<&'w Quote>,
+/// Leaves the earliest of each, with the count and the last time of all. A large cluster has a million, so it is done in
+/// place. Returns the quote of every repeat, with the index of what it became part of.
+pub fn fold<'w>(world: &World, happenings: &mut Vec<Happening<'w>>) -> Vec<(&'w Quote, usize)> {
+    let mut groups = FxHashMap::default();
+    let number = |(at, each): (usize, &Happening<'_>)| {
+        let next = groups.len();
+        (*groups.entry(identity(each)).or_insert(next), at)
+    };
+    let mut members: Vec<(usize, usize)> = happenings.iter().enumerate().map(number).collect();
+    let count = std::mem::take(&mut groups).len();
+    let quotes = members.iter().map(|&(group, at)| (happenings[at].quote, group)).collect();
+    members.sort_unstable();
+    // No member of a later group stands at this group's number or before it.
+    for group in members.chunk_by(|left, right| left.0 == right.0) {
+        let merged = merge(world, group.iter().map(|&(_, at)| &happenings[at]).collect());
+        merged.into_iter().for_each(|merged| happenings[group[0].0] = merged);
+    }
+    happenings.truncate(count);
+    quotes
 }
 
-pub fn fold<'w>(world: &World, happenings: Vec<Happening<'w>>) -> Vec<Folded<'w>> {
-    let mut groups = IndexMap::<_, Vec<_>, FxBuildHasher>::default();
-    for each in happenings {
-        groups.entry((each.subject.clone(), each.source, each.reason.clone(), gist(&each))).or_default().push(each);
+fn identity(happening: &Happening<'_>) -> u128 {
+    let Happening { subject, source, reason, .. } = happening;
+    let mut hasher = Xxh3Default::new();
+    for part in [&subject.kind, &subject.namespace, &subject.name, *source, reason, &gist(happening)] as [&str; 6] {
+        hasher.update(part.as_bytes());
+        hasher.update(&[0xff]);
     }
-    groups.into_values().filter_map(|group| merge(world, group)).collect()
+    hasher.digest128()
 }
 
 /// A warning repeats with new ids, times and delays, but with another address or code it is another warning.
@@ -62,12 +78,12 @@ fn stable_part<'t>(word: &'t str, previous: &str) -> &'t str {
     }
 }
 
-fn merge<'w>(world: &World, mut group: Vec<Happening<'w>>) -> Option<Folded<'w>> {
+fn merge<'w>(world: &World, mut group: Vec<&Happening<'w>>) -> Option<Happening<'w>> {
     // Two commands print the same event, so only the repeats within one add up.
     group.sort_by_key(|each| (&each.quote.file, each.capture));
     let printings =
         group.chunk_by(|left, right| (&left.quote.file, left.capture) == (&right.quote.file, right.capture));
-    let total = |printing: &[Happening<'_>]| printing.iter().map(|each| each.count).fold(0, u32::saturating_add);
+    let total = |printing: &[&Happening<'_>]| printing.iter().map(|each| each.count).fold(0, u32::saturating_add);
     let count = printings.map(total).max()?;
     // An instant says more than the age that another command printed for it.
     let rank = |when: When| (when.instant().is_none(), place(world, when));
@@ -76,6 +92,5 @@ fn merge<'w>(world: &World, mut group: Vec<Happening<'w>>) -> Option<Folded<'w>>
         let (is_vague, (scale, position)) = rank(last);
         (is_vague, scale, -position)
     })?;
-    let happening = Happening { count, last, ..earliest.clone() };
-    Some(Folded { happening, quotes: group.iter().map(|each| each.quote).collect() })
+    Some(Happening { count, last, ..(*earliest).clone() })
 }

@@ -1,6 +1,7 @@
 //! What happened, from every source, in one order.
 
 mod changes;
+mod entries;
 mod focus;
 mod fold;
 mod onsets;
@@ -13,9 +14,9 @@ use crate::cite::{Quote, both_ends, plain};
 use crate::diagnose::{moments, object_name};
 use crate::model::{Key, Name, World};
 use crate::time::When;
-use crate::wire::{Entry, Timeline};
-use crate::{Incident, Report};
+use crate::wire::Entry;
 pub use changes::changed_before;
+pub use entries::Entries;
 pub use focus::Focus;
 pub use recovery::add_recovery;
 pub use sources::GATEKEEPERS;
@@ -39,40 +40,6 @@ struct Happening<'w> {
     count: u32,
     /// The command within the quote's file that printed it.
     capture: u32,
-}
-
-pub fn timeline(world: &World, report: Report, focus: &Focus) -> Timeline {
-    let Report { schema_version, cluster, incidents, coverage, .. } = report;
-    let (entries, undated) = entries(world, &incidents, focus);
-    Timeline { schema_version, cluster, entries, undated, coverage }
-}
-
-/// The entries in focus, oldest first, and how many more have a time that the window cannot be compared with.
-pub fn entries(world: &World, incidents: &[Incident], focus: &Focus) -> (Vec<Entry>, u32) {
-    let mut happenings = sources::all(world);
-    focus.keep_subjects(world, &mut happenings);
-    // Before folding, so that counts, times and quotes are those within the window.
-    let undated =
-        fold::fold(world, happenings.extract_if(.., |each| !focus.can_place(world, each.first)).collect()).len() as u32;
-    happenings.retain_mut(|each| focus.narrow(world, each));
-    let mut marked = onsets::mark(world, incidents, fold::fold(world, happenings), focus);
-    marked.retain(|each| focus.can_place(world, each.first) && focus.overlaps(world, each.first, each.last));
-    marked.sort_by(|left, right| left.order(world).cmp(&right.order(world)));
-    (marked.into_iter().map(|each| each.entry).collect(), undated)
-}
-
-/// An entry with the times that it was worded from.
-struct Marked {
-    entry: Entry,
-    first: When,
-    last: When,
-}
-
-impl Marked {
-    fn order(&self, world: &World) -> ((u8, i64), &str, u32, u32) {
-        let cited = &self.entry.evidence;
-        (place(world, self.first), &cited.file, cited.line, cited.column)
-    }
 }
 
 /// A scale and a position on it. Instants and ages share one; a clock of unknown zone cannot join them.

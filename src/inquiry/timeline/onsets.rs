@@ -2,44 +2,52 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fold::Folded;
-use super::{Focus, Marked, place};
+use super::{Focus, Happening, place};
 use crate::Incident;
 use crate::cite::Quote;
+use crate::diagnose::moments;
 use crate::inquiry::involved;
 use crate::model::{Key, World};
 use crate::time::When;
 use crate::wire::Entry;
 
-/// Words every happening. An onset that none of them shows gets an entry of its own.
-pub fn mark(world: &World, incidents: &[Incident], folded: Vec<Folded<'_>>, focus: &Focus) -> Vec<Marked> {
-    let index = Index::new(&folded);
-    let word = |Folded { happening, .. }: &Folded<'_>| Marked {
-        entry: happening.entry(world),
-        first: happening.first,
-        last: happening.last,
-    };
-    let mut marked: Vec<_> = folded.iter().map(word).collect();
+#[derive(Default)]
+pub struct Onsets {
+    /// The cause that began at each of these happenings.
+    pub causes: FxHashMap<usize, String>,
+    /// Those that no happening shows.
+    pub own: Vec<(Entry, When)>,
+}
+
+/// `quotes` are those of every repeat, each with the index of its happening.
+pub fn find(
+    world: &World,
+    incidents: &[Incident],
+    happenings: &[Happening<'_>],
+    quotes: Vec<(&Quote, usize)>,
+    focus: &Focus,
+) -> Onsets {
+    let (index, moments, mut onsets) = (Index::new(happenings, quotes), moments(world), Onsets::default());
     for incident in incidents {
-        let is_free = |&at: &usize| marked[at].entry.onset_of.is_none();
+        let is_free = |at: &usize| !onsets.causes.contains_key(at);
         let cited = || index.cited_by(incident).filter(is_free);
         let found = match &incident.onset {
             Some(onset) => {
                 let warnings = involved(incident).flat_map(|key| index.warnings_of(&key)).filter(is_free);
-                cited().chain(warnings).find(|&at| marked[at].entry.first.as_ref() == Some(onset))
+                cited().chain(warnings).find(|&at| moments.of(happenings[at].first).as_ref() == Some(onset))
             }
-            None => cited().filter(|&at| marked[at].entry.warning).min_by_key(|&at| place(world, marked[at].first)),
+            None => cited().filter(|&at| happenings[at].warning).min_by_key(|&at| place(world, happenings[at].first)),
         };
         match found {
-            Some(at) => marked[at].entry.onset_of = Some(incident.cause.clone()),
-            None if focus.has_any(world, involved(incident).take(1)) => marked.extend(own_entry(world, incident)),
+            Some(at) => _ = onsets.causes.insert(at, incident.cause.clone()),
+            None if focus.has_any(world, involved(incident).take(1)) => onsets.own.extend(own_entry(world, incident)),
             None => {}
         }
     }
-    marked
+    onsets
 }
 
-fn own_entry(world: &World, incident: &Incident) -> Option<Marked> {
+fn own_entry(world: &World, incident: &Incident) -> Option<(Entry, When)> {
     let onset = incident.onset.as_ref()?;
     let subject = involved(incident).next();
     let entry = Entry {
@@ -56,7 +64,7 @@ fn own_entry(world: &World, incident: &Incident) -> Option<Marked> {
         evidence: incident.evidence.first()?.clone(),
         onset_of: Some(incident.cause.clone()),
     };
-    Some(Marked { entry, first: onset.when(), last: onset.when() }).filter(|marked| marked.first != When::Unknown)
+    Some((entry, onset.when())).filter(|(_, when)| *when != When::Unknown)
 }
 
 struct Index<'f> {
@@ -65,10 +73,10 @@ struct Index<'f> {
 }
 
 impl<'f> Index<'f> {
-    fn new(folded: &'f [Folded<'_>]) -> Self {
+    fn new(happenings: &'f [Happening<'_>], quotes: Vec<(&'f Quote, usize)>) -> Self {
         let mut index = Self { by_file: FxHashMap::default(), warnings: FxHashMap::default() };
-        for (at, Folded { happening, quotes }) in folded.iter().enumerate() {
-            quotes.iter().for_each(|quote| index.by_file.entry(&quote.file).or_default().push((quote, at)));
+        quotes.into_iter().for_each(|(quote, at)| index.by_file.entry(&quote.file).or_default().push((quote, at)));
+        for (at, happening) in happenings.iter().enumerate() {
             if happening.warning {
                 index.warnings.entry(&happening.subject).or_default().push(at);
             }

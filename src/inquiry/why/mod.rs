@@ -66,7 +66,8 @@ pub fn why(world: &World, mut report: Report, key: &Key, focus: Focus) -> Story 
         object: object_name(key),
         state: state(world, key),
         answers: questions.iter().filter_map(|answer| answer(&subject)).collect(),
-        timeline: timeline::entries(world, &report.incidents, &Focus { object: Some(key.clone()), ..focus }).0,
+        timeline: timeline::Entries::new(world, &report.incidents, &Focus { object: Some(key.clone()), ..focus })
+            .most_telling(usize::MAX),
         incidents: report.incidents,
         cluster: report.cluster,
         coverage: report.coverage,

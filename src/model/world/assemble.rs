@@ -6,7 +6,7 @@ use super::merge::{adopt_namespaces, adopt_the_context, agree, merge};
 use super::origin::Collected;
 use super::replays::replaced_pods;
 use super::{CaptureSource, Captured, World, listed_pods, only, writers};
-use crate::model::{Event, Key, Listing, Name, Object, Observed, Scope};
+use crate::model::{Body, Event, Key, Listing, Name, Object, Observed, Scope};
 use crate::parse::item::Form;
 use crate::thresholds::GATHERING_STEP;
 use crate::time::When;
@@ -19,7 +19,12 @@ impl World {
         let listed = listed(&observed.listings, &observed.objects);
         observed.layouts.sort_unstable();
         observed.layouts.dedup();
+        let secrets = observed.objects.iter_mut().filter_map(|object| match &mut object.body {
+            Body::Secret(data) => Some(std::mem::take(data)),
+            _ => None,
+        });
         let mut world = Self {
+            secret_data: secrets.flatten().collect(),
             replaced: replaced_pods(&observed.objects, &observed.commands),
             objects: merge(observed.objects),
             hosts: observed.hosts,

@@ -27,6 +27,8 @@ pub struct World {
     pub loose_messages: Vec<LooseMessage>,
     pub hosts: Vec<HostRecord>,
     pub environments: Vec<Environment>,
+    /// The keys and values of every observation of a Secret, for the mask alone.
+    pub secret_data: Vec<(Name, Name)>,
     pub commands: Vec<CommandLine>,
     /// Sorted by subject, then by time.
     pub changes: Vec<Change>,

@@ -16,7 +16,7 @@ pub fn timeline(timeline: &Timeline, all: bool) -> String {
     if timeline.entries.is_empty() {
         out.sentence("No event, condition change, restart, rollout or error line is in focus.");
     }
-    out.entries(&timeline.entries, ENTRIES);
+    out.entries(&timeline.entries, ENTRIES, timeline.left_out);
     if timeline.undated > 0 {
         let undated = number(timeline.undated.into());
         out.labelled("Left out", &format!("{undated} with a time that cannot be compared with the window."));
@@ -46,7 +46,7 @@ pub fn story(story: &Story, all: bool) -> String {
     }
     if !story.timeline.is_empty() {
         out.heading(4, "What happened to it?");
-        out.entries(&story.timeline, LIST);
+        out.entries(&story.timeline, LIST, 0);
     }
     out.requests(4, distinct(story.answers.iter().flat_map(|answer| &answer.ask_for).map(String::as_str)));
     out.sources(&story.cluster, &story.coverage);
@@ -54,9 +54,9 @@ pub fn story(story: &Story, all: bool) -> String {
 }
 
 impl Blocks {
-    fn entries(&mut self, entries: &[Entry], most: usize) {
+    fn entries(&mut self, entries: &[Entry], most: usize, further: usize) {
         let shown = most_telling(entries, self.most(most));
-        let left_out = entries.len() - shown.len();
+        let left_out = entries.len() + further - shown.len();
         self.list("", shown.into_iter().map(|entry| self::entry(entry, "")), usize::MAX);
         if left_out > 0 {
             self.labelled(

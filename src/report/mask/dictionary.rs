@@ -4,59 +4,87 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::words::Word;
+use crate::parse::scan::ByteSet;
+
 /// Unlike an automaton, it costs nothing to add to between two uses.
-#[derive(Default)]
-pub struct Dictionary {
-    replacements: FxHashMap<String, String>,
+pub struct Dictionary<T = String> {
+    entries: FxHashMap<String, T>,
     lengths_by_first_word: FxHashMap<String, BTreeSet<usize>>,
+    /// For each first byte, a bit for each length of a first word. It spares most words the look-up.
+    openings: [u32; 256],
 }
 
-impl Dictionary {
+impl<T> Default for Dictionary<T> {
+    fn default() -> Self {
+        Self { entries: FxHashMap::default(), lengths_by_first_word: FxHashMap::default(), openings: [0; 256] }
+    }
+}
+
+impl<T> Dictionary<T> {
     pub fn is_empty(&self) -> bool {
-        self.replacements.is_empty()
+        self.entries.is_empty()
     }
 
     pub fn len(&self) -> usize {
-        self.replacements.len()
+        self.entries.len()
     }
 
-    pub fn get(&self, original: &str) -> Option<&str> {
-        self.replacements.get(original).map(String::as_str)
+    pub fn entry(&self, original: &str) -> Option<&T> {
+        self.entries.get(original)
     }
 
-    /// The first replacement given for a string stays.
-    pub fn add(&mut self, original: &str, replacement: &str) {
-        if !original.is_empty() && self.get(original).is_none() {
-            self.replacements.insert(original.to_owned(), replacement.to_owned());
-            self.lengths_by_first_word.entry(first_word(original).to_owned()).or_default().insert(original.len());
+    pub fn insert(&mut self, original: &str, entry: T) {
+        if !original.is_empty() && self.entries.insert(original.to_owned(), entry).is_none() {
+            let first = first_word(original);
+            self.openings[usize::from(original.as_bytes()[0])] |= length_bit(first);
+            self.lengths_by_first_word.entry(first.to_owned()).or_default().insert(original.len());
         }
     }
 
-    pub fn replace(&self, text: &mut String) {
+    /// `replacement` sees each known string among its surroundings, the longest first, and may leave it.
+    pub fn replace_with<'d>(&'d self, text: &mut String, replacement: impl Fn(Word<'_>, &'d T) -> Option<&'d str>) {
         let (mut out, mut copied, mut at) = (String::new(), 0, 0);
         while at < text.len() {
-            let rest = &text[at..];
-            if let Some((length, replacement)) = self.longest(rest) {
+            let first = first_word(&text[at..]);
+            let may_be_known = self.openings[usize::from(first.as_bytes()[0])] & length_bit(first) != 0;
+            let lengths = if may_be_known { self.lengths_by_first_word.get(first) } else { None };
+            let replace = |&length: &usize| {
+                let (head, tail) = text[at..].split_at_checked(length)?;
+                let splits_a_word = head.ends_with(is_letter) && tail.starts_with(is_letter);
+                let entry = self.entries.get(head).filter(|_| !splits_a_word)?;
+                Some((length, replacement(Word::within(text, at, length), entry)?))
+            };
+            if let Some((length, replacement)) = lengths.and_then(|lengths| lengths.iter().rev().find_map(replace)) {
                 out.extend([&text[copied..at], replacement]);
                 at += length;
                 copied = at;
-            } else if ["\\n", "\\t", "\\r"].iter().any(|escape| rest.starts_with(escape)) {
+            } else if matches!(text.as_bytes()[at..], [b'\\', b'n' | b'r' | b't', ..]) {
                 at += 2;
             } else {
-                at += first_word(rest).len();
+                at += first.len();
             }
         }
         if copied > 0 {
             *text = out + &text[copied..];
         }
     }
+}
 
-    fn longest(&self, text: &str) -> Option<(usize, &str)> {
-        self.lengths_by_first_word.get(first_word(text))?.iter().rev().find_map(|&length| {
-            let (head, tail) = text.split_at_checked(length)?;
-            let splits_a_word = head.ends_with(is_letter) && tail.starts_with(is_letter);
-            Some((length, self.get(head).filter(|_| !splits_a_word)?))
-        })
+impl Dictionary {
+    pub fn get(&self, original: &str) -> Option<&str> {
+        self.entry(original).map(String::as_str)
+    }
+
+    /// The first replacement given for a string stays.
+    pub fn add(&mut self, original: &str, replacement: &str) {
+        if self.get(original).is_none() {
+            self.insert(original, replacement.to_owned());
+        }
+    }
+
+    pub fn replace(&self, text: &mut String) {
+        self.replace_with(text, |_, replacement| Some(replacement));
     }
 }
 
@@ -64,8 +92,12 @@ fn is_letter(letter: char) -> bool {
     letter.is_ascii_alphanumeric()
 }
 
+fn length_bit(word: &str) -> u32 {
+    1 << (word.len() % 32)
+}
+
 /// A run of letters and digits, or else one character.
+#[inline]
 fn first_word(text: &str) -> &str {
-    let run = text.bytes().take_while(u8::is_ascii_alphanumeric).count();
-    &text[..text.ceil_char_boundary(run.max(1))]
+    &text[..text.ceil_char_boundary(ByteSet::ALPHANUMERIC.run(text.as_bytes()).max(1))]
 }

@@ -43,7 +43,7 @@ impl Masker {
         (self.secrets.is_some(), self.stand_ins.is_some())
     }
 
-    /// Takes note of the secrets in the pods' variables and arguments, to hide them wherever they are repeated.
+    /// Takes note of the Secrets' data and the pods' variables and arguments, to hide them wherever they are repeated.
     pub fn learn(&mut self, world: &World) -> &mut Self {
         self.secrets.iter_mut().for_each(|secrets| secrets.learn(world));
         self
@@ -65,10 +65,10 @@ impl Masker {
     pub fn all(&mut self, strings: &mut impl Strings) {
         if let Some(secrets) = &mut self.secrets {
             strings.each(&mut |text, sort| secrets.redact(text, sort));
-            if secrets.any() {
+            if secrets.repeats.any() {
                 strings.each(&mut |text, sort| {
                     if sort == Sort::Words {
-                        secrets.redact_repeats(text);
+                        secrets.repeats.redact(text);
                     }
                 });
             }
@@ -89,7 +89,7 @@ impl Masker {
     pub fn again(&mut self, text: &mut String) {
         match (&self.secrets, &self.stand_ins) {
             (_, Some(_)) => self.all(text),
-            (Some(secrets), None) if secrets.any() => secrets.redact_repeats(text),
+            (Some(secrets), None) if secrets.repeats.any() => secrets.repeats.redact(text),
             _ => {}
         }
     }

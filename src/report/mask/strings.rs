@@ -65,7 +65,7 @@ macro_rules! strings {
 }
 
 strings! {
-    Report { incidents, unexplained, advisories, cluster, unmatched, timeline, decisions, coverage; schema_version, ignored }
+    Report { incidents, unexplained, advisories, cluster, unmatched, timeline, decisions, coverage; schema_version, ignored, timeline_left_out }
     Decision { object, reason, evidence; cause, ruling }
     Cluster {
         hosts as Host, version, platform, captured_at_source, upgrade, missing;
@@ -86,7 +86,7 @@ strings! {
     Unmatched { text; count }
     Entry { object, workload, node as Host, reason, text, evidence; first, last, count, source, warning, onset_of }
     Coverage { files; bytes_read, files_read, understood, out_of_focus }
-    Timeline { cluster, entries, coverage; schema_version, undated }
+    Timeline { cluster, entries, coverage; schema_version, undated, left_out }
     Story { cluster, object, state, incidents, answers, timeline, coverage; schema_version }
     Answer { text, facts, advice, assumptions, ask_for; question, known }
     Fact { text, evidence; }

@@ -22,17 +22,25 @@ impl<'t> Word<'t> {
         let bytes = text.as_bytes();
         let mut start = from;
         while !WORD_BYTES.has(*bytes.get(start)?) {
-            // The letter of an escaped line break belongs to no word.
-            start += if matches!(bytes[start..], [b'\\', b'n' | b'r' | b't', ..]) { 2 } else { 1 };
+            // The letter of an escaped line break belongs to no word, nor do the digits of a sign in a URL.
+            start += match bytes[start..] {
+                [b'\\', b'n' | b'r' | b't', ..] => 2,
+                [b'%', b'2' | b'3', b'0'..=b'9' | b'A'..=b'F', ..] => 3,
+                _ => 1,
+            };
         }
         let end = start + WORD_BYTES.run(&bytes[start..]);
         Some(Self { whole: text, before: &text[..start], text: &text[start..end], after: &text[end..] })
     }
 
+    pub fn within(whole: &'t str, start: usize, length: usize) -> Self {
+        let (before, onward) = whole.split_at(start);
+        Self { whole, before, text: &onward[..length], after: &onward[length..] }
+    }
+
     /// Another word of the same text.
     pub fn at(self, start: usize, length: usize) -> Self {
-        let (before, onward) = self.whole.split_at(start);
-        Self { before, text: &onward[..length], after: &onward[length..], ..self }
+        Self::within(self.whole, start, length)
     }
 
     /// The text from the start of the word.

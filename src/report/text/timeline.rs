@@ -20,7 +20,7 @@ pub fn timeline(timeline: &Timeline, all: bool, screen: Screen) -> String {
         sheet.page.paragraph(0, "NO ENTRIES", BOLD);
         sheet.page.paragraph(2, "No event, condition change, restart, rollout or error line is in focus.", PLAIN);
     }
-    let left_out = entries(&mut sheet, &timeline.entries, MOST_ENTRIES);
+    let left_out = timeline.left_out + entries(&mut sheet, &timeline.entries, MOST_ENTRIES);
     sheet.page.gap();
     let cut =
         format!("{} more, the routine and the old first. Narrow it down, or add `--all`", number(left_out as u64));

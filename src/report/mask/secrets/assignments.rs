@@ -4,14 +4,13 @@ use std::ops::Range;
 
 use super::names::Telling;
 use super::values::{OPENINGS, is_object_name, is_placeholder, is_random, looks_made_up};
-use super::{Places, settings};
 use crate::report::mask::lists::{List, MESSAGES, Words};
 use crate::report::mask::words::{Word, head, run, tail};
 
 static CONNECTIVES: List = List::new(|| Words::under("[connectives]", MESSAGES));
 
 /// A value is judged by its start.
-const JUDGED: usize = 200;
+pub const JUDGED: usize = 200;
 
 pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     let is_flag = word.text.starts_with('-') && word.text.len() > 4;
@@ -19,9 +18,6 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
         || word.after.starts_with(" -> ");
     if !is_flag && !is_spaced && !word.after.starts_with([':', '=', '"', '\'', '\\', '>', ']', '%', '&']) {
         return None;
-    }
-    if let Some((name, value)) = pair(word) {
-        return value.secret(Telling::of(name)?);
     }
     let name = Telling::of(word.text)?;
     // MySQL says whether a password was sent.
@@ -45,47 +41,10 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     }
 }
 
-/// The value of a `name` and `value` pair, as a variable of a container is written.
-pub fn setting(word: Word<'_>, places: &mut Places) {
-    if let Some((name, value)) = pair(word).filter(|(_, value)| !value.opens_block()) {
-        let value = &value.rest[..value.length(head(value.rest, 8192))];
-        places.extend(settings::hidden(name, value).into_iter().map(|part| word.place_of(part)));
-    }
-}
-
-fn pair(word: Word<'_>) -> Option<(&str, Assignment<'_>)> {
-    let given = |naming: &Assignment<'_>| {
-        run(head(naming.rest, JUDGED), |letter| letter.is_ascii_alphanumeric() || "_.-".contains(letter)).len()
-    };
-    let value = |key| Some(Assignment { certain: true, ..Assignment::of(key, true)? });
-    match word.text {
-        "name" | "Name" => {
-            let naming = Assignment::of(word, true)?;
-            let (name, rest) = naming.rest.split_at(given(&naming));
-            Some((name, value(next_key(word, rest).filter(|key| key.text.eq_ignore_ascii_case("value"))?)?))
-        }
-        "value"
-            if word.before.ends_with("- ") || word.before.trim_end_matches(['"', '\\']).trim_end().ends_with('{') =>
-        {
-            let value = value(word)?;
-            let rest = &value.rest[value.length(head(value.rest, JUDGED))..];
-            let naming = Assignment::of(next_key(word, rest).filter(|key| key.text == "name")?, true)?;
-            Some((&naming.rest[..given(&naming)], value))
-        }
-        _ => None,
-    }
-}
-
-/// The word at the start of `rest`, past punctuation, as a word of the whole text.
-fn next_key<'t>(word: Word<'t>, rest: &'t str) -> Option<Word<'t>> {
-    let near = Word::next(head(rest, JUDGED), 0)?;
-    Some(word.at(word.offset_of(rest) + near.start(), near.text.len()))
-}
-
-struct Assignment<'t> {
+pub struct Assignment<'t> {
     key: Word<'t>,
     /// From the start of the value, inside any quote.
-    rest: &'t str,
+    pub rest: &'t str,
     /// The opening quote, with the backslashes that escape it.
     quote: &'t str,
     by_colon: bool,
@@ -97,6 +56,11 @@ impl<'t> Assignment<'t> {
     fn after(key: Word<'t>) -> Option<Self> {
         let is_go_field = key.text.starts_with(|letter: char| letter.is_ascii_uppercase()) || key.text == "password";
         Self::of(key, is_go_field || tail(key.before, JUDGED).contains("map["))
+    }
+
+    /// Under a key that no sentence has.
+    pub fn field(key: Word<'t>) -> Option<Self> {
+        Some(Self { certain: true, ..Self::of(key, true)? })
     }
 
     /// Go prints `Key:value`, without a space.
@@ -117,8 +81,13 @@ impl<'t> Assignment<'t> {
             || !quote.is_empty()
             || is_identifier
             || key.indent().is_some()
+            || key.before.ends_with(" de ")
             || may_be_go && value.len() == spaced.len();
         let assignment = Self { key, rest: &value[quote.len()..], quote, by_colon, certain };
+        // A file in a list, as in `["/etc/tls.key"]: "localhost"`.
+        if by_colon && key.before.ends_with('/') && key.after[key_quote.len()..].starts_with(']') {
+            return None;
+        }
         if by_colon && quote.is_empty() {
             // As in `volume "db-password": not found`, `vault-token:1.4`, `serviceaccount:ci:api-token:` and `/etc/passwd: …`.
             let ends_a_name = !key_quote.is_empty() && !value.starts_with(|letter: char| letter.is_ascii_digit());
@@ -139,7 +108,9 @@ impl<'t> Assignment<'t> {
         let value = value.strip_prefix("- ").unwrap_or(value);
         let quote = quote(value);
         let rest = &value[quote.len()..];
-        (!rest.starts_with('-')).then_some(Self { key, rest, quote, by_colon: false, certain: true })
+        // As in `for "--token" flag`.
+        let is_mention = key.after.starts_with("\" ") && quote.is_empty();
+        (!rest.starts_with('-') && !is_mention).then_some(Self { key, rest, quote, by_colon: false, certain: true })
     }
 
     /// What follows the scheme in `Authorization: Token …`, and all of a `Cookie`.
@@ -175,7 +146,7 @@ impl<'t> Assignment<'t> {
         (!is_placeholder(secret)).then(|| self.key.place_of(secret))
     }
 
-    fn opens_block(&self) -> bool {
+    pub fn opens_block(&self) -> bool {
         self.quote.is_empty()
             && matches!(
                 run(head(self.rest, 3), |letter| !letter.is_whitespace()),
@@ -183,11 +154,14 @@ impl<'t> Assignment<'t> {
             )
     }
 
-    fn secret(&self, name: Telling) -> Option<Range<usize>> {
+    pub fn secret(&self, name: Telling) -> Option<Range<usize>> {
         let near = head(self.rest, JUDGED);
         let value = &near[..self.length(near)];
-        let is_secret =
-            !self.opens_block() && name.fits(value) && (!self.quote.is_empty() || !self.is_message(name, value));
+        let is_call = self.quote.is_empty() && (value.contains("(\"") || value.contains("('"));
+        let is_secret = !self.opens_block()
+            && !is_call
+            && name.fits(value)
+            && (!self.quote.is_empty() || !self.is_message(name, value));
         is_secret.then(|| self.key.place_of(&self.rest[..self.length(self.rest)]))
     }
 
@@ -220,7 +194,7 @@ impl<'t> Assignment<'t> {
     }
 
     /// Of the value at the start of `text`.
-    fn length(&self, text: &str) -> usize {
+    pub fn length(&self, text: &str) -> usize {
         if !self.quote.is_empty() {
             let is_end = |&at: &usize| {
                 text[at..].starts_with('\n') || text[at..].starts_with(self.quote) && !text[..at].ends_with('\\')

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::Places;
-use super::values::{OPENINGS, is_placeholder};
-use crate::report::mask::lists::COMMANDS;
-use crate::report::mask::words::{Word, head, run};
+use super::values::{OPENINGS, is_ordinary, is_placeholder};
+use super::{Places, settings};
+use crate::report::mask::lists::{COMMANDS, List, Words};
+use crate::report::mask::words::{Word, head, run, tail};
 
 /// The options of each program, as `commands.txt` explains them.
 static PROGRAMS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
@@ -15,11 +15,13 @@ static PROGRAMS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
     lines.flat_map(|(programs, options)| programs.split(' ').map(move |program| (program, options))).collect()
 });
 
+static NAMES: List = List::new(|| Words::of(PROGRAMS.keys().copied().chain(["echo", "printf"]).collect()));
+
 const MOST_ARGUMENTS: usize = 24;
 const LONGEST_COMMAND: usize = 1024;
 
 pub fn find(word: Word<'_>, places: &mut Places) {
-    if !word.after.starts_with([' ', '\n', '"', '\'', '\\', ',']) {
+    if !word.after.starts_with([' ', '\n', '"', '\'', '\\', ',']) || !NAMES.has(word.text) {
         return;
     }
     let arguments = || arguments(head(word.after, LONGEST_COMMAND)).take(MOST_ARGUMENTS).collect::<Vec<_>>();
@@ -32,6 +34,35 @@ pub fn find(word: Word<'_>, places: &mut Places) {
         }
     };
     places.extend(found.into_iter().filter(|secret| !is_placeholder(secret)).map(|secret| word.place_of(secret)));
+}
+
+/// A container's arguments on one line: `args: [a, b]`.
+pub fn listed(word: Word<'_>, places: &mut Places) {
+    if !matches!(word.text, "args" | "Args" | "command" | "Command") {
+        return;
+    }
+    let list = word.after.trim_start_matches(['\\', '"']).strip_prefix(':').map(|rest| rest.trim_start_matches(' '));
+    let Some(list) = list.and_then(|list| head(list.strip_prefix('[')?, LONGEST_COMMAND).lines().next()) else {
+        return;
+    };
+    let items = list.split(']').next().unwrap_or_default();
+    let separator = if items.contains(',') && items.contains(['"', '\'']) || items.contains(", ") { ',' } else { ' ' };
+    let is_after_command = word.text.ends_with("rgs") && has_command(word);
+    let mut previous = if is_after_command { "command" } else { "" };
+    // Go prints a script's words like any others.
+    for item in items.split(separator).map(|item| item.trim_matches([' ', '\\', '"', '\''])) {
+        if previous == "-c" && separator == ' ' {
+            break;
+        }
+        let hidden = settings::hidden_in_argument(std::mem::replace(&mut previous, item), item);
+        places.extend(hidden.into_iter().map(|part| word.place_of(part)));
+    }
+}
+
+/// Without a `command` beside them, the first of the `args` is the program.
+pub fn has_command(args: Word<'_>) -> bool {
+    let is_in = |text: &str| ["ommand:", "ommand\":", "ommand\\\":"].iter().any(|key| text.contains(key));
+    is_in(tail(args.before, LONGEST_COMMAND)) || is_in(head(args.after, LONGEST_COMMAND))
 }
 
 fn secrets<'t>(option: &str, arguments: &[&'t str]) -> Vec<&'t str> {
@@ -48,7 +79,7 @@ fn secrets<'t>(option: &str, arguments: &[&'t str]) -> Vec<&'t str> {
         (_, Ok(number)) => {
             let plain = arguments.iter().copied().filter(|word| !word.starts_with('-'));
             let plain = plain.take_while(|word| !OPENINGS.has(word) && !word.ends_with(':'));
-            plain.skip(number - 1).take(1).collect()
+            plain.skip(number - 1).take(1).filter(|word| !is_ordinary(word)).collect()
         }
         (("+", letter), _) => {
             arguments.iter().filter_map(|word| word.strip_prefix('-')?.strip_prefix(letter)).map(unquoted).collect()

@@ -66,6 +66,9 @@ impl Owner {
 
 /// `"data": {"key": "value", …}` or Go's `data:map[key:value …]`. Returns where it ends.
 pub fn flow(word: Word<'_>, kinds: &Kinds<'_>, places: &mut Places) -> usize {
+    if !word.text.ends_with("ata") {
+        return 0;
+    }
     let Some(body) = word.after.trim_start_matches(['"', '\\']).strip_prefix(':') else { return 0 };
     let Some(owner) = kinds.owner(word.text, word.start()) else { return 0 };
     let body = body.trim_start_matches(' ');

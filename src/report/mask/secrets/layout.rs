@@ -3,8 +3,8 @@
 use super::data::{Kinds, Owner};
 use super::names::Telling;
 use super::values::is_placeholder;
-use super::{Places, place_of, settings};
-use crate::report::mask::words::{head, run};
+use super::{Places, commands, place_of, settings};
+use crate::report::mask::words::{Word, head, run};
 
 /// What the lines under a key are.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +98,8 @@ pub fn find(text: &str, places: &mut Places) {
                 (owner.hidden(key.unwrap_or_default(), line.value), below)
             }
             (_, Some(key)) => {
-                previous = "";
+                let word = Word::within(text, place_of(text, key).start, key.len());
+                previous = if matches!(key, "args" | "Args") && commands::has_command(word) { "command" } else { "" };
                 under_key(key, &line, kinds.owner(key, place_of(text, key).start))
             }
             (_, None) => (Vec::new(), Inside::Other),

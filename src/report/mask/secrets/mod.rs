@@ -1,11 +1,16 @@
 //! Finds secrets by their place in an object, by the words before them and by their look, and writes marks over them.
 
+mod accounts;
 mod assignments;
+mod below;
 mod commands;
 mod data;
 mod layout;
 mod names;
+mod pairs;
 mod phrases;
+mod refusals;
+mod repeats;
 mod settings;
 mod shapes;
 mod tree;
@@ -14,82 +19,25 @@ mod values;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
-
-use super::dictionary::Dictionary;
 use super::words::Word;
 use super::{MARK, Sort};
-use crate::model::{Object, World};
+use crate::parse::scan::ByteSet;
 use data::Kinds;
 pub use layout::Parents;
-use names::Telling;
-use values::{is_object_name, looks_made_up};
+use repeats::Repeats;
 
 type Places = Vec<Range<usize>>;
 
-/// Bounds the memory that a stream of lines can take.
-const MOST_REMEMBERED: usize = 100_000;
-
 #[derive(Default)]
 pub struct Secrets {
-    /// Those seen so far, since a message may repeat one without the words that gave it away.
-    known: Dictionary,
+    pub repeats: Repeats,
     is_in_pem: bool,
 }
 
 impl Secrets {
-    pub fn any(&self) -> bool {
-        !self.known.is_empty()
-    }
-
-    pub fn learn(&mut self, world: &World) {
-        let containers = || world.objects.iter().filter_map(Object::pod_spec).flat_map(|spec| &spec.containers);
-        let printed = world.environments.iter().flat_map(|environment| &environment.variables);
-        let variables = containers().flat_map(|container| &container.env).chain(printed);
-        let variables: FxHashSet<(&str, &str)> = variables.map(|(name, value)| (name.as_str(), &**value)).collect();
-        for (name, value) in variables {
-            self.learn_setting(name, value);
-            self.redact_named(&mut value.to_owned());
-        }
-        let lines = containers().map(|container| container.words.iter().map(|word| &**word).collect::<Vec<&str>>());
-        for words in lines.collect::<FxHashSet<_>>() {
-            self.redact_named(&mut words.join("\n"));
-        }
-    }
-
-    /// A value that is hidden only because it is not plainly harmless may well be what an error is about.
-    fn learn_setting(&mut self, name: &str, value: &str) {
-        match Telling::of(name).filter(|telling| telling.fits(value)) {
-            Some(Telling::Password) if value.len() >= 12 => value.lines().for_each(|line| self.add(line.trim())),
-            Some(_) => self.remember(value),
-            None if settings::is_private(name, value) && looks_made_up(value) && !is_object_name(value) => {
-                self.remember(value);
-            }
-            None => {}
-        }
-    }
-
-    /// A password that is an ordinary word or name, such as `postgres`, would be given away by masking it there.
-    fn remember(&mut self, secret: &str) {
-        let is_word = secret.len() < 12 && secret.bytes().all(|byte| byte.is_ascii_alphabetic());
-        if !(is_word || is_object_name(secret) && secret.contains(['-', '.']) || secret.contains('\n')) {
-            self.add(secret);
-        }
-    }
-
-    fn add(&mut self, secret: &str) {
-        if secret.len() >= 6 && !secret.starts_with("-----") && self.known.len() < MOST_REMEMBERED {
-            self.known.add(secret, MARK);
-        }
-    }
-
-    pub fn redact_repeats(&self, text: &mut String) {
-        self.known.replace(text);
-    }
-
     pub fn redact(&mut self, text: &mut String, sort: Sort) {
         let (mut places, mut doubtful) = find(text, sort);
-        places.iter().for_each(|place| self.remember(&text[place.clone()]));
+        places.iter().for_each(|place| self.repeats.secret(&text[place.clone()]));
         if sort == Sort::Words && text.contains('\n') {
             layout::find(text, &mut doubtful);
         }
@@ -97,8 +45,8 @@ impl Secrets {
         mark(text, places);
     }
 
-    fn redact_named(&mut self, text: &mut String) {
-        self.redact(text, Sort::Name);
+    fn learn_text(&mut self, text: &str) {
+        find(text, Sort::Name).0.into_iter().for_each(|place| self.repeats.secret(&text[place]));
     }
 
     /// Hides a line of base64 that follows the opening of a PEM block in an earlier text.
@@ -119,23 +67,43 @@ fn find(text: &str, sort: Sort) -> (Places, Places) {
     let (mut at, mut data_end) = (0, 0);
     while let Some(word) = Word::next(text, at) {
         at = word.end();
+        if word.text.len() < shapes::SHORTEST_TOKEN && is_number(word) {
+            continue;
+        }
         commands::find(word, &mut places);
+        accounts::find(word, &mut places);
         let found = shapes::secret(word)
             .or_else(|| urls::secret(word))
+            .or_else(|| pairs::secret(word))
             .or_else(|| assignments::secret(word))
-            .or_else(|| phrases::secret(word));
+            .or_else(|| phrases::secret(word))
+            .or_else(|| refusals::secret(word));
         if let Some(place) = found {
             at = at.max(place.end);
             places.push(place);
         } else if sort == Sort::Words {
-            assignments::setting(word, &mut doubtful);
+            pairs::setting(word, &mut doubtful);
+            commands::listed(word, &mut doubtful);
             shapes::scrambled(word, &mut doubtful);
+            doubtful.extend(accounts::with_signs(word));
             if word.start() >= data_end {
                 data_end = data::flow(word, &kinds, &mut doubtful);
             }
         }
     }
+    if !text.is_ascii() {
+        phrases::translated(text, &mut places);
+    }
+    if sort == Sort::Words {
+        below::find(text, &mut doubtful);
+    }
     (places, doubtful)
+}
+
+/// Much of a log is times, addresses and counts, which announce nothing. A password's hash has its number between dollars.
+fn is_number(word: Word<'_>) -> bool {
+    const NUMERIC: ByteSet = ByteSet::of(b"0123456789.-TZ");
+    NUMERIC.spells(word.text) && !word.after.starts_with(['$', '+', '/']) && !urls::may_follow(word)
 }
 
 /// Line by line, so that line numbers still hold.

@@ -4,13 +4,17 @@ use super::values::{is_object_name, is_placeholder, looks_made_up};
 use crate::report::mask::lists::{List, NAMES, Words};
 use crate::report::mask::words::tail;
 
-static PASSWORDS: List = List::new(|| Words::under("[passwords]", NAMES));
+pub static PASSWORDS: List = List::new(|| Words::under("[passwords]", NAMES));
 static TOKENS: List = List::new(|| Words::under("[tokens]", NAMES));
 static REFERENCES: List = List::new(|| Words::under("[references]", NAMES));
 static VAGUE: List = List::new(|| Words::under("[vague]", NAMES));
 static INNER: List = List::new(|| Words::under("[inner]", NAMES));
 static ABOUT: List = List::new(|| Words::under("[about]", NAMES));
 static HARMLESS: List = List::new(|| Words::under("[harmless]", NAMES));
+static ENDINGS: List = List::new(|| {
+    let lists = [&PASSWORDS, &TOKENS, &REFERENCES, &VAGUE];
+    Words::of(lists.into_iter().flat_map(|list| list.iter()).chain(["token", "key"]).collect())
+});
 
 const LONGEST_NAME: usize = 80;
 
@@ -31,6 +35,9 @@ pub enum Telling {
 
 impl Telling {
     pub fn of(name: &str) -> Option<Self> {
+        if !may_tell(name) {
+            return None;
+        }
         let words = split(name);
         let (last, earlier) = words.split_last()?;
         let mut joined = words.concat();
@@ -74,6 +81,24 @@ impl Telling {
     }
 }
 
+/// Turns most names away before they are split: each that tells has a listed word at its end, or an inner one.
+fn may_tell(name: &str) -> bool {
+    let (mut letters, mut count, mut start) = ([0; LONGEST_NAME], 0, 0);
+    let bytes = tail(name, LONGEST_NAME).as_bytes();
+    let mut has_inner = false;
+    for (at, byte) in bytes.iter().enumerate().filter(|(_, byte)| byte.is_ascii_alphabetic()) {
+        letters[count] = *byte;
+        count += 1;
+        let next = bytes.get(at + 1).copied().unwrap_or_default();
+        if !next.is_ascii_alphabetic() || byte.is_ascii_lowercase() && next.is_ascii_uppercase() {
+            has_inner |=
+                count - start >= 3 && INNER.has(&name[name.len() - bytes.len()..][at + 1 - (count - start)..=at]);
+            start = count;
+        }
+    }
+    has_inner || count >= 2 && str::from_utf8(&letters[..count]).is_ok_and(|joined| ENDINGS.has_ending_of(joined))
+}
+
 /// `user:password`.
 fn is_account(value: &str) -> bool {
     let is_part =
@@ -83,13 +108,17 @@ fn is_account(value: &str) -> bool {
 
 /// It names a host, a path, a size or the like.
 pub fn is_harmless(name: &str) -> bool {
-    let is_of_a_project = name.split_once('/').is_some_and(|(prefix, _)| super::super::identities::is_public(prefix));
-    split(name).last().is_some_and(|last| HARMLESS.has(last))
-        || is_of_a_project && !name.ends_with("last-applied-configuration")
+    split(name).last().is_some_and(|last| HARMLESS.has(last)) || is_of_a_project(name)
+}
+
+/// An annotation under a public prefix, such as `kubernetes.io/`.
+pub fn is_of_a_project(name: &str) -> bool {
+    name.split_once('/').is_some_and(|(prefix, _)| super::super::identities::is_public(prefix))
+        && !name.ends_with("last-applied-configuration")
 }
 
 /// The words of `DB_PASSWORD_2`, `db.password` or `dbPassword`, without numbers.
-fn split(name: &str) -> Vec<&str> {
+pub fn split(name: &str) -> Vec<&str> {
     let mut words = Vec::with_capacity(4);
     for part in tail(name, LONGEST_NAME).split(|letter: char| !letter.is_ascii_alphabetic()) {
         let (bytes, mut start) = (part.as_bytes(), 0);

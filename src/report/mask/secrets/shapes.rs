@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::Places;
 use super::values::{is_random, is_scrambled};
+use crate::parse::scan::ByteSet;
 use crate::report::mask::lists::{List, TOKENS, Words};
 use crate::report::mask::words::{Word, head, run, tail};
 
 static PREFIXES: List = List::new(|| Words::under("[prefixes]", TOKENS));
 static HASHES: List = List::new(|| Words::under("[hashes]", TOKENS));
 
-const SHORTEST_TOKEN: usize = 20;
+pub const SHORTEST_TOKEN: usize = 20;
 const SHORTEST_BASE64: usize = 40;
 const SHORTEST_KEY_IN_HEX: usize = 32;
 
@@ -18,6 +19,7 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     match word.text {
         "-----BEGIN" => pem_body(word),
         "-----END" => pem_end(word),
+        "Private-Lines" => putty_key(word),
         "sha256" if word.after.starts_with('~') => Some(run(&word.after[1..], is_token))
             .filter(|token| token.len() >= SHORTEST_TOKEN)
             .map(|token| word.place_of(token)),
@@ -28,13 +30,24 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
             let hash = run(&word.after[1..], |letter| is_token(letter) || "$,".contains(letter));
             (hash.len() >= 12).then(|| word.place_of(hash))
         }
+        "SCRAM-SHA-256" if word.after.starts_with('$') => {
+            Some(word.place_of(run(&word.after[1..], |letter| is_base64(letter) || "$:".contains(letter))))
+        }
+        // PostgreSQL's older hash.
+        hash if hash.len() == 35 && hash.starts_with("md5") => Some(word.place_of(hash)),
         _ => token(word),
     }
 }
 
 /// The runs of a word that no person would write.
 pub fn scrambled(word: Word<'_>, places: &mut Places) {
-    if word.text.len() >= 10 && word.text.split(['-', '_', '.']).any(is_scrambled) {
+    let has_both_cases = || {
+        let seen = |(upper, lower): (bool, bool), byte: u8| {
+            (upper | byte.is_ascii_uppercase(), lower | byte.is_ascii_lowercase())
+        };
+        word.text.bytes().fold((false, false), seen) == (true, true)
+    };
+    if word.text.len() >= 10 && has_both_cases() && word.text.split(['-', '_', '.']).any(is_scrambled) {
         let dotted = word.text.split('.').filter(|part| part.split(['-', '_']).any(is_scrambled));
         places.extend(dotted.map(|part| word.place_of(part.trim_start_matches('-'))));
     }
@@ -98,7 +111,8 @@ fn is_random_base64(word: Word<'_>) -> bool {
     if is_short_word {
         return false;
     }
-    let sample = run(head(word.onward(), 64), |letter| is_base64(letter) && letter != '=');
+    const BASE64: ByteSet = ByteSet::ALPHANUMERIC.and(b"+/");
+    let sample = &word.onward()[..BASE64.run(head(word.onward(), 64).as_bytes())];
     let count = |test: fn(&u8) -> bool| sample.bytes().filter(test).count();
     sample.len() >= SHORTEST_BASE64
         && count(u8::is_ascii_uppercase) * 4 >= sample.len()
@@ -123,4 +137,12 @@ fn pem_end(word: Word<'_>) -> Option<Range<usize>> {
     let near = tail(word.before, 300);
     let body = near.rsplit_once('\n').map_or(near, |(lines, _)| lines).trim_end();
     Some(word.place_of(&body[body.trim_end_matches(is_base64).len()..]))
+}
+
+/// PuTTY says how many lines its key has.
+fn putty_key(word: Word<'_>) -> Option<Range<usize>> {
+    let count = word.after.strip_prefix(": ")?;
+    let body = count.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let block = run(body, |letter| is_base64(letter) || letter.is_whitespace() || letter == '\\');
+    Some(word.place_of(block.strip_suffix("Private").unwrap_or(block)))
 }

@@ -42,7 +42,8 @@ impl Secrets {
                     };
                     for (key, entry) in data {
                         if owner == Owner::Secret {
-                            self.hide(entry);
+                            self.learn_data(key, entry.as_str().unwrap_or_default());
+                            blank(entry);
                         }
                         self.named(key, entry);
                         as_string(entry).into_iter().for_each(|text| hide_parts(text, |text| owner.hidden(key, text)));
@@ -73,6 +74,9 @@ impl Secrets {
             if name.and_then(|flag| Telling::of(flag)).is_some_and(|name| name.fits(word.trim_start_matches(MARK))) {
                 *word = MARK.into();
             }
+            if !before.is_empty() {
+                self.learn_argument(&before, word);
+            }
             hide_parts(word, |word| settings::hidden_in_argument(&before, word));
         }
     }
@@ -95,12 +99,12 @@ impl Secrets {
             return self.hide(value);
         }
         let Value::String(text) = value else { return self.named(name, value) };
-        self.learn_setting(name, text);
+        self.repeats.setting(name, text);
         if settings::is_private(name, text) {
             *text = MARK.into();
         } else {
             self.redact(text, Sort::Words);
-            hide_parts(text, settings::made_up_words);
+            hide_parts(text, |text| settings::hidden(name, text));
         }
     }
 
@@ -114,10 +118,14 @@ impl Secrets {
     }
 
     fn hide(&mut self, value: &mut Value) {
-        if !value.is_null() && value != "" && value != MARK {
-            self.remember(value.as_str().unwrap_or_default());
-            *value = MARK.into();
-        }
+        self.repeats.secret(value.as_str().unwrap_or_default());
+        blank(value);
+    }
+}
+
+fn blank(value: &mut Value) {
+    if !value.is_null() && value != "" {
+        *value = MARK.into();
     }
 }
 

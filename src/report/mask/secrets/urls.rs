@@ -27,12 +27,19 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     found.filter(|value| !is_placeholder(value)).map(|value| word.place_of(value))
 }
 
+/// Whether an account's password can stand after this word.
+pub fn may_follow(word: Word<'_>) -> bool {
+    word.after.starts_with(':')
+        && (word.after.starts_with(":5432:") || memchr::memchr(b'@', head(word.after, 160).as_bytes()).is_some())
+}
+
 fn account(text: &str) -> &str {
     run(head(text, 512), |letter| !letter.is_whitespace() && !"\"<>`".contains(letter))
 }
 
 /// `user:password@host`, or a token in the user's place.
 fn in_url(rest: &str) -> Option<&str> {
+    memchr::memchr(b'@', head(rest, 512).as_bytes())?;
     let url = account(rest);
     let first_at = url.find('@')?;
     let onward = url[first_at..].split("@sha256:").next()?;
@@ -49,13 +56,17 @@ fn in_url(rest: &str) -> Option<&str> {
 }
 
 fn in_encoded_url(rest: &str) -> Option<&str> {
-    let (user_info, _) = account(rest.get("%3A%2F%2F".len()..)?).rsplit_once("%40")?;
+    let (_, rest) =
+        rest.split_at_checked("%3A%2F%2F".len()).filter(|(start, _)| start.eq_ignore_ascii_case("%3A%2F%2F"))?;
+    let (user_info, _) = account(rest).split("%20").next()?.split("%0A").next()?.rsplit_once("%40")?;
     Some(user_info.split_once("%3A").or_else(|| user_info.split_once("%3a"))?.1)
 }
 
 /// Without a scheme: `user:password@tcp(host)/database`, `user:password@host:5432`, `user/password@//host`.
 fn before_host(word: Word<'_>, separator: char) -> Option<&str> {
-    let (password, host) = account(head(&word.after[1..], 160)).rsplit_once('@')?;
+    let near = head(&word.after[1..], 160);
+    memchr::memchr(b'@', near.as_bytes())?;
+    let (password, host) = account(near).rsplit_once('@')?;
     let port = host.split_once(':').map(|(_, port)| run(port, |letter| letter.is_ascii_digit()));
     let is_database = host.starts_with("tcp(") || host.starts_with("unix(") || host.starts_with("//");
     let is_secret =
@@ -71,7 +82,7 @@ fn in_password_file(word: Word<'_>) -> Option<&str> {
 }
 
 fn in_webhook(word: Word<'_>) -> Option<&str> {
-    if !word.text.contains('.') {
+    if !word.text.ends_with(|last: char| last.is_ascii_lowercase()) || !word.text.contains('.') {
         return None;
     }
     let hook = HOOKS.iter().find_map(|hook| {

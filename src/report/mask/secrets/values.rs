@@ -2,10 +2,14 @@
 
 use base64::Engine;
 
-use crate::report::mask::lists::{List, MESSAGES, Words};
+use crate::report::mask::lists::{List, MESSAGES, TOKENS, Words};
 
 /// The words that begin the rest of a message.
 pub static OPENINGS: List = List::new(|| Words::under("[openings]", MESSAGES));
+
+static ORDINARY: List = List::new(|| Words::under("[ordinary]", MESSAGES));
+static ENDINGS: List = List::new(|| Words::under("[endings]", MESSAGES));
+static TERMS: List = List::new(|| Words::under("[terms]", TOKENS));
 
 const NO_VALUES: [&str; 20] = [
     "",
@@ -119,14 +123,28 @@ pub fn is_scrambled(run: &str) -> bool {
         if word.len() >= 3 && word.iter().any(|byte| b"aeiouyAEIOU".contains(byte)) { word.len() } else { 0 }
     };
     let (count, in_words) = (pieces().count(), pieces().map(word_length).sum::<usize>());
-    let is_technical = ["K8s", "k8s", "1beta", "1alpha", "2beta", "Log4j", "I18n", "SHA1", "SHA2", "SHA3", "SHA5"]
-        .iter()
-        .any(|term| run.contains(term));
     let is_choppy = count * 100 >= bytes.len() * if bytes.len() < 20 { 45 } else { 36 };
     let is_long_enough = has(u8::is_ascii_digit) || bytes.len() >= 16;
     is_long_enough
-        && !is_technical
         && (is_choppy || count >= 4 && in_words * 2 < bytes.len() || bytes.len() >= 12 && is_encoded_text(run))
+        && !is_technical(run)
+}
+
+pub fn is_technical(word: &str) -> bool {
+    TERMS.iter().any(|term| word.contains(term))
+}
+
+/// A word that messages and commands use.
+pub fn is_ordinary(word: &str) -> bool {
+    let is_listed = |word: &str| ORDINARY.has(word) || OPENINGS.has(word);
+    let singular = word.strip_suffix('s').unwrap_or(word);
+    is_listed(word)
+        || is_listed(singular)
+        || word.strip_suffix("es").is_some_and(is_listed)
+        || word.strip_suffix("ies").is_some_and(|stem| is_listed(&format!("{stem}y")))
+        || word.len() <= 16
+            && word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+            && [word, singular].iter().any(|form| ENDINGS.has_ending_of(form))
 }
 
 /// Base64 of something printable.

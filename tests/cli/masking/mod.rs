@@ -1,5 +1,7 @@
 //! Planted secrets reach no output of any command, and the evidence beside them stays.
 
+mod repeats;
+
 use std::fs;
 
 use serde_json::json;
