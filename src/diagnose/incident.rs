@@ -8,7 +8,7 @@ use super::{evidence, extent, moments, object_name, precedes};
 use crate::checks::{Step, Support};
 use crate::judge::{IncidentDraft, Judged, Judgement};
 use crate::model::{Key, Stage, World};
-use crate::prose::{distinct, some_of};
+use crate::prose::{distinct, short_list, some_of};
 use crate::rules::catalogue::{fill, fill_command};
 use crate::rules::{Catalogue, Platform, Precedence, Rule, Values};
 use crate::signals::{Origin, Signals, Source};
@@ -65,7 +65,9 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
             .or_else(|| first_filled(Part::Fix))
             .or_else(|| Some(fill_command(rule.fix.last()?, &values)));
         let last_resort = first_filled(Part::LastResort).filter(|_| confidence == Confidence::Confirmed);
-        let fix = in_own_tool(fix.into_iter().chain(last_resort).collect::<Vec<_>>().join(" "), platform);
+        let likewise = fix.as_ref().and_then(|fix| self.likewise(fix));
+        let fix =
+            in_own_tool(fix.into_iter().chain(likewise).chain(last_resort).collect::<Vec<_>>().join(" "), platform);
         let is_settled = confidence == Confidence::Confirmed && !rule.fallback;
         let asked = lists(Part::Ask)
             .next()
@@ -153,6 +155,14 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
         distinct([first.unwrap_or_else(|| format!("{}.", rule.title))].into_iter().chain(others)).join(" ")
     }
 
+    /// A fix that names one missing thing names the others too.
+    fn likewise(self, fix: &str) -> Option<String> {
+        let first = self.root().hypothesis.values.get("name").filter(|name| fix.contains(name))?;
+        let names = self.own().filter_map(|judged| judged.hypothesis.values.get("name"));
+        let others = distinct(names.filter(|name| *name != first && !fix.contains(name)));
+        (!others.is_empty()).then(|| format!("The same goes for {}.", short_list(&others, 2 * MOST_REPEATS_SHOWN)))
+    }
+
     /// Whatever is less than confirmed says why.
     fn assumptions(self, confidence: Confidence) -> Vec<String> {
         let root = self.root();
@@ -195,7 +205,7 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
             .filter_map(|judged| judged.rule)
             .filter(|other| !other.fallback || family(other) != family(rule));
         let mut told = FxHashSet::from_iter([rule.cause.as_str()]);
-        let all = rivals.map(|other| (other.cause.as_str(), "a symptom of this cause")).chain(ruled_out).chain(stated);
+        let all = rivals.map(|other| (other.cause.as_str(), SetAside::SYMPTOM)).chain(ruled_out).chain(stated);
         all.filter(|(cause, _)| told.insert(cause))
             .map(|(cause, why)| SetAside { cause: cause.into(), why: why.into() })
             .collect()
@@ -357,9 +367,7 @@ pub fn set_aside_the_recovered(judgement: &Judgement<'_, '_>, incidents: &mut [I
     let roots = judgement.incidents.iter().map(|draft| &judgement.all[draft.own[0]]);
     for rule in roots.filter(|root| !root.is_live() && root.origin == Origin::Picked).filter_map(|root| root.rule) {
         if !rule.is_named_by(&first.cause) && first.set_aside.iter().all(|known| !rule.is_named_by(&known.cause)) {
-            first
-                .set_aside
-                .push(SetAside { cause: rule.cause.clone(), why: "a later line shows that it is over".into() });
+            first.set_aside.push(SetAside { cause: rule.cause.clone(), why: SetAside::OVER.into() });
         }
     }
 }

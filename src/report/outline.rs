@@ -2,8 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::words::size;
-use crate::prose::{count, distinct, number};
+use rustc_hash::FxHashSet;
+
+use super::words::{readable, size};
+use crate::prose::{count, distinct, number, some_of};
 use crate::wire::{Basis, Cluster, Coverage, Entry, Fact, FileNote, Outcome};
 use crate::{Evidence, Incident, ObjectName, Report};
 
@@ -55,6 +57,16 @@ impl<'r> Outline<'r> {
         (outline.earlier, outline.leading) = report.incidents.iter().partition(|incident| folds && !incident.is_live());
         let most = outline.most(if only_history && !detail.windowed { 1 } else { most_leading });
         outline.further = outline.leading.split_off(most.min(outline.leading.len()));
+        // One more sighting of a cause that names no new object, and has the same fix, tells nothing new in full.
+        let mut told = FxHashSet::default();
+        let is_repeat = |each: &mut &'r Incident| {
+            !told.insert((&each.cause, &each.fix))
+                && each.object.iter().all(|object| object.kind == "Node" && each.fix.contains(&object.name))
+                && each.affected.is_empty()
+                && !detail.all
+        };
+        let repeats: Vec<_> = outline.leading.extract_if(.., is_repeat).collect();
+        outline.further.splice(..0, repeats);
         outline
     }
 
@@ -133,7 +145,15 @@ impl<'r> Outline<'r> {
         let asked = confirming.chain(self.report.unexplained.iter().flat_map(|harm| &harm.ask_for));
         let is_open =
             self.report.has_unknown_errors() && self.report.incidents.is_empty() && self.report.unexplained.is_empty();
-        distinct(asked.map(String::as_str).chain(OVERVIEW.into_iter().filter(|_| is_open)))
+        let all = distinct(asked.map(String::as_str).chain(OVERVIEW.into_iter().filter(|_| is_open)));
+        // `describe pod <pod>` adds nothing to the same command with a name.
+        let is_spelled_out = |command: &str| {
+            let Some((start, _)) = command.split_once(" <").filter(|(start, _)| start.matches(' ').count() >= 2) else {
+                return false;
+            };
+            all.iter().any(|other| other.starts_with(start) && !other.contains(" <"))
+        };
+        all.iter().copied().filter(|command| !is_spelled_out(command)).collect()
     }
 }
 
@@ -178,9 +198,13 @@ pub fn remarks(incident: &Incident) -> Vec<(&'static str, Vec<String>)> {
         let time = entry.first.as_ref().map(|moment| format!(" ({})", moment.shown));
         format!("{}{}{}", object.unwrap_or_default(), entry.text, time.unwrap_or_default())
     });
-    let decoys = incident.set_aside.iter().map(|decoy| format!("{}: {}", decoy.cause, decoy.why));
+    let decoys = distinct(incident.set_aside.iter().map(|decoy| &decoy.why)).into_iter().map(|why| {
+        let causes: Vec<_> =
+            incident.set_aside.iter().filter(|decoy| decoy.why == *why).map(|decoy| &decoy.cause).collect();
+        format!("{}: {why}", some_of(&causes, usize::MAX))
+    });
     let lists = [
-        ("Note", incident.notes.clone()),
+        ("Note", incident.notes.iter().map(|note| readable(note)).collect::<Vec<_>>()),
         ("Changed", changes.collect()),
         ("Assumed", incident.assumptions.clone()),
         ("Set aside", decoys.collect()),

@@ -61,7 +61,42 @@ pub fn title(incident: &Incident) -> &str {
 
 /// Rules speak in the present tense, so what is over is marked as such wherever its sentence stands.
 pub fn summary(incident: &Incident) -> String {
-    format!("{}{}", if incident.is_live() { "" } else { "At the time: " }, incident.summary)
+    format!("{}{}", if incident.is_live() { "" } else { "At the time: " }, readable(&incident.summary))
+}
+
+/// A sentence with its digests shortened and its durations rounded. The evidence and JSON keep them whole.
+pub fn readable(sentence: &str) -> String {
+    let mut out = String::with_capacity(sentence.len());
+    for (index, part) in sentence.trim_end_matches([':', ' ']).split_inclusive('`').enumerate() {
+        let is_command = index % 2 == 1;
+        for piece in part.split_inclusive(|letter: char| !letter.is_alphanumeric() && letter != '.') {
+            let word = piece.trim_end_matches(|letter: char| !letter.is_alphanumeric());
+            out += &if is_command { None } else { in_short(word) }.unwrap_or_else(|| word.to_owned());
+            out += &piece[word.len()..];
+        }
+    }
+    out
+}
+
+fn in_short(word: &str) -> Option<String> {
+    if word.len() >= 56 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Some(format!("{}…", &word[..12]));
+    }
+    // Go prints nanoseconds: 1.601739893s, 2m0.000914s.
+    let (whole, rest) =
+        word.split_once('.').filter(|(whole, _)| whole.starts_with(|first: char| first.is_ascii_digit()))?;
+    let unit = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let (larger, units) = whole.split_at(whole.trim_end_matches(|letter: char| letter.is_ascii_digit()).len());
+    let value: f64 = format!("{units}.{}", &rest[..rest.len() - unit.len()]).parse().ok()?;
+    let decimals = if value >= 10.0 || !larger.is_empty() {
+        0
+    } else if value >= 1.0 {
+        1
+    } else {
+        3
+    };
+    (matches!(unit, "s" | "ms" | "µs") && rest.len() - unit.len() > 3)
+        .then(|| format!("{larger}{value:.decimals$}{unit}"))
 }
 
 /// `Pods a, b and 3 more in shop`, where they are of one kind and namespace.
@@ -132,8 +167,10 @@ fn sightings(incident: &Incident) -> Option<String> {
     match (&incident.onset, &incident.last_seen) {
         (Some(first), Some(last)) if first.shown != last.shown => {
             const AGE: &str = " before capture";
-            let from = first.shown.strip_suffix(AGE).filter(|_| last.shown.ends_with(AGE)).unwrap_or(&first.shown);
-            let day = first.shown.split_inclusive('T').next().unwrap_or_default();
+            let shared = [AGE, " (no zone)"].into_iter().filter(|end| last.shown.ends_with(end));
+            let from = shared.filter_map(|end| first.shown.strip_suffix(end)).next().unwrap_or(&first.shown);
+            let day =
+                first.shown.split_inclusive(['T', ' ']).next().filter(|day| day.contains('-')).unwrap_or_default();
             Some(format!("from {from} to {}", last.shown.strip_prefix(day).unwrap_or(&last.shown)))
         }
         (Some(first), None) => Some(format!("from {}", first.shown)),
@@ -175,4 +212,20 @@ pub fn spans(text: &str) -> Vec<(&str, bool)> {
     parts.push((rest, false));
     parts.retain(|(part, _)| !part.is_empty());
     parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_rounded_and_digests_shortened_outside_commands() {
+        let digest = "0a1b2c3d4e5f6071".repeat(4);
+        assert_eq!(
+            readable(&format!(
+                "a@sha256:{digest} took 1.601739893s, 2m0.000914s, 712.1623ms and 1.25s. v1.30.1234s `rm {digest}`:"
+            )),
+            format!("a@sha256:0a1b2c3d4e5f… took 1.6s, 2m0s, 712ms and 1.25s. v1.30.1234s `rm {digest}`")
+        );
+    }
 }

@@ -1,5 +1,6 @@
 //! Small helpers for the sentences and commands of checks.
 
+use super::framing::without_framing;
 use crate::cite::{plain, shorten};
 use crate::model::Key;
 use crate::parse::error_chain;
@@ -19,7 +20,7 @@ pub fn in_namespace(key: &Key) -> String {
 pub fn gist(raw: &str) -> String {
     const LONGEST: usize = 280;
     const LONGEST_START: usize = 70;
-    let text = shorten(&plain(raw), 16 * LONGEST);
+    let text = without_framing(&shorten(&plain(raw), 16 * LONGEST));
     if text.len() <= LONGEST {
         return text;
     }
@@ -29,7 +30,18 @@ pub fn gist(raw: &str) -> String {
         (1..links.len()).map(|first| links[first..].join(": ")).find(|end| start.len() + end.len() <= LONGEST);
     match fitting.filter(|end| end.len() > LONGEST_START) {
         Some(end) => format!("{}: … {end}", start.trim_end_matches('…')),
-        None => shorten(&text, LONGEST),
+        None => whole_clauses(&text, LONGEST),
+    }
+}
+
+/// Ends with a sentence or a clause, if one ends in the second half of the room.
+fn whole_clauses(text: &str, most: usize) -> String {
+    let head = &text[..text.floor_char_boundary(most)];
+    let end = |marks: &[&str]| marks.iter().filter_map(|mark| head.rfind(mark)).max().filter(|&end| end > most / 2);
+    match (end(&[". ", "., "]), end(&[": ", "; ", ", "])) {
+        (Some(end), _) => head[..=end].to_owned(),
+        (None, Some(end)) => format!("{}…", &head[..end]),
+        (None, None) => shorten(text, most),
     }
 }
 

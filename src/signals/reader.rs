@@ -126,9 +126,12 @@ impl<'w> Reader<'w> {
         let matched_words = statement.quote.text.get(found.range.clone()).map(plain).unwrap_or_default();
         let message = Some(gist(ticked.unwrap_or(&signal.text)))
             .filter(|gist| found.precedence <= Precedence::Wrapper || gist.contains(&matched_words))
-            .unwrap_or_else(|| gist(&signal.text[signal.text.find(&matched_words).unwrap_or(0)..]));
+            .unwrap_or_else(|| gist(from_clause_with(&signal.text, &matched_words)));
         signal.values = found.values;
-        signal.values.set("message", message.trim());
+        // A status without a message may be quoted by its table row, which is no sentence.
+        if !matches!(statement.source, Source::Outcome) || !is_table_row(&message, statement.reason) {
+            signal.values.set("message", message.trim());
+        }
         signal.container = signal.values.get("container").unwrap_or_default().into();
         signal.stage = found.stage;
         let Match { rule, precedence, confidence, .. } = found;
@@ -203,6 +206,20 @@ impl<'w> Reader<'w> {
         }
         signal.names.extend(named.into_iter().filter(|key| key.kind != "Node"));
     }
+}
+
+/// From the start of the clause that holds these words, if that is near.
+fn from_clause_with<'t>(text: &'t str, words: &str) -> &'t str {
+    const NEAR: usize = 80;
+    let at = text.find(words).unwrap_or(0);
+    let starts = [": ", ", ", "[", "=\""].into_iter().filter_map(|mark| Some(text[..at].rfind(mark)? + mark.len()));
+    &text[starts.max().filter(|start| at - start <= NEAR).unwrap_or(at)..]
+}
+
+fn is_table_row(message: &str, reason: &str) -> bool {
+    let mut words = message.split(' ');
+    let is_readiness = |word: &str| word.split_once('/').is_some_and(|(ready, _)| ready.parse::<u8>().is_ok());
+    words.any(is_readiness) && words.next().is_some_and(|status| !reason.is_empty() && status.ends_with(reason))
 }
 
 /// The program's message, where a person quotes it within a sentence.

@@ -8,6 +8,7 @@ mod bundle;
 mod bundle_reading;
 mod cluster;
 mod collect;
+mod comments;
 mod corpus;
 mod cut_pastes;
 mod diff;

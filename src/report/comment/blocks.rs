@@ -7,6 +7,7 @@ use crate::report::words::{self, file_name};
 use crate::wire::{Cluster, Coverage};
 
 const LONGEST_QUOTE: usize = 500;
+const SHORTEST_REPEAT: usize = 60;
 const GAPS: usize = 3;
 
 pub struct Blocks {
@@ -23,6 +24,10 @@ impl Blocks {
 
     pub fn finish(self) -> String {
         self.blocks.join("\n\n") + "\n"
+    }
+
+    pub fn shows_all(&self) -> bool {
+        self.all
     }
 
     /// The limit on a list's length.
@@ -66,15 +71,32 @@ impl Blocks {
 
     /// One block, so that the quotes stay as they are and the whole stays short.
     pub fn steps(&mut self, steps: &[Step<'_>], most: usize) {
+        let mut quoted: Vec<String> = Vec::new();
         let describe = |step: &Step<'_>| {
-            let quote = step.evidence.map(|evidence| both_ends(&plain(&evidence.text), self.most(LONGEST_QUOTE)));
-            let text = Some(shorten(step.text, LONGEST_QUOTE)).filter(|text| !text.is_empty());
+            let text = Some(shorten(&words::readable(step.text), LONGEST_QUOTE)).filter(|text| !text.is_empty());
+            let mut quote = step.evidence.map(|evidence| plain(&evidence.text));
+            if let Some(words) = quote.as_mut().filter(|_| !self.all) {
+                words.truncate(words.find(" goroutine 1 [running]:").unwrap_or(words.len()));
+                // A status and an event often hold the same message.
+                let repeats = |earlier: &String| {
+                    earlier.len().min(words.len()) >= SHORTEST_REPEAT
+                        && (earlier.contains(&*words)
+                            || words.ends_with(earlier)
+                            || words.contains("message: ") && words.contains(earlier))
+                };
+                if quoted.iter().any(repeats) {
+                    text.as_ref()?;
+                    quote = None;
+                }
+            }
+            quoted.extend(quote.clone());
+            let quote = quote.map(|quote| both_ends(&quote, self.most(LONGEST_QUOTE)));
             let quote = quote.map(|quote| if text.is_some() { format!("> {quote}") } else { quote });
             let place = step.evidence.map(|evidence| format!("at {}", words::place(evidence)));
             let lines: Vec<_> = [text, quote, place].into_iter().flatten().collect();
-            format!("{:10}{}", step.basis(), lines.join("\n          "))
+            Some(format!("{:10}{}", step.basis(), lines.join("\n          ")))
         };
-        let lines: Vec<_> = steps.iter().take(self.most(most)).map(describe).collect();
+        let lines: Vec<_> = steps.iter().filter_map(describe).take(self.most(most)).collect();
         if !lines.is_empty() {
             self.blocks.push(self.markup.block(&lines.join("\n")));
         }

@@ -92,6 +92,13 @@ fn markdown_words(text: &str) -> String {
     for (index, word) in text.split(' ').enumerate() {
         let core =
             word.trim_start_matches(['(', '"', '\'']).trim_end_matches(['.', ',', ';', ':', ')', '"', '\'', '?']);
+        // A bracket that the word opens closes within it.
+        let start = Span::of(word, core).range();
+        let core = if core.contains('(') && word[start.end..].starts_with(')') {
+            &word[start.start..=start.end]
+        } else {
+            core
+        };
         let is_number = core.bytes().all(|byte| byte.is_ascii_digit() || b".,%".contains(&byte));
         let is_time = core.bytes().all(|byte| byte.is_ascii_digit() || b"-:TZ".contains(&byte))
             && core.split(':').nth(1).is_some_and(|minutes| minutes.len() == 2)
@@ -151,7 +158,7 @@ mod tests {
     fn markdown_leaves_words_alone_and_makes_code_of_markup() {
         assert_eq!(
             Markup::Markdown.prose("- Ask @ops (see #12, www.a.test): 17.5% of <b>web-0</b> is `kubectl top`[x](y) `"),
-            "`-` Ask `@ops` (see `#12`, `www.a.test`): 17.5% of `<b>web-0</b>` is `kubectl top` `[x](y`) `` ` ``"
+            "`-` Ask `@ops` (see `#12`, `www.a.test`): 17.5% of `<b>web-0</b>` is `kubectl top` `` [x](y) ` ``"
         );
     }
 

@@ -5,12 +5,14 @@ mod blocks;
 mod markup;
 pub mod postmortem;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::outline::{self, Detail, Outline, READABLE, Step};
 use super::words;
-use crate::prose::some_of;
+use crate::prose::{short_list, some_of};
 use crate::signature::template;
+use crate::wire::{Unexplained, Unmatched};
 use crate::{Incident, Report};
 use blocks::Blocks;
 pub use markup::Markup;
@@ -20,6 +22,7 @@ const LONGEST: usize = 30_000;
 const LEADING: usize = 3;
 const STEPS: usize = 8;
 const LIST: usize = 10;
+const TELLING_WORDS: usize = 8;
 
 pub fn render(report: &Report, detail: Detail, markup: Markup) -> String {
     let outline = &Outline::new(report, detail, LEADING);
@@ -51,25 +54,42 @@ fn findings(out: &mut Blocks, outline: &Outline<'_>) {
     }
     outline.leading.iter().for_each(|each| incident(out, each));
     out.list("Also found", outline.further.iter().map(|each| brief(markup, each)), LIST);
-    for harm in report.unexplained.iter().take(out.most(LEADING)) {
-        out.labelled("Unexplained", &harm.summary);
-        out.steps(&harm.evidence.iter().map(Step::of).collect::<Vec<_>>(), 2);
-        out.labelled("Could be", &some_of(&harm.candidates, LIST));
-    }
-    let others = report.unexplained.iter().skip(out.most(LEADING));
-    out.list("Also unexplained", others.map(|harm| markup.prose(&harm.summary)), LIST);
+    unexplained(out, &report.unexplained);
     if outline.leading.is_empty() {
-        let mut seen = FxHashSet::default();
-        let errors = report
-            .unmatched
-            .iter()
-            .filter(|line| seen.insert(template(&line.text)))
-            .map(|line| markup.code(&line.text));
+        // Lines that begin alike are one error about several objects.
+        let (mut seen, length) = (FxHashSet::default(), out.most(TELLING_WORDS));
+        let is_new = |line: &&Unmatched| seen.insert(template(&line.text).split(' ').take(length).collect::<String>());
+        let errors = report.unmatched.iter().filter(is_new).map(|line| markup.code(&line.text));
         out.list("Warnings and errors that no rule knows", errors, LEADING);
     }
     out.list("Earlier", outline.earlier.iter().map(|each| brief(markup, each)), LEADING);
     let risks = report.advisories.iter().map(|risk| markup.prose(&format!("{} {}", risk.summary, risk.fix)));
     out.list("Risks that have done no harm yet", risks, LEADING);
+}
+
+/// Objects of one kind that fail in the same words are told once.
+fn unexplained(out: &mut Blocks, harms: &[Unexplained]) {
+    let mut groups = IndexMap::<_, Vec<_>>::new();
+    for harm in harms {
+        let (object, words) = harm.summary.split_once(' ').unwrap_or_default();
+        let likeness = object.split_once('/').map_or((object, words), |(kind, _)| (kind, words));
+        groups.entry(likeness).or_default().push((object, harm));
+    }
+    let sentence = |group: &[(&str, &Unexplained)]| {
+        let (first, others) = (words::readable(&group[0].1.summary), group[1..].iter().map(|(object, _)| object));
+        match short_list(&others.collect::<Vec<_>>(), LEADING) {
+            others if others.is_empty() => first,
+            others => format!("{}. The same holds for {others}.", first.trim_end_matches('.')),
+        }
+    };
+    let (markup, most) = (out.markup, out.most(LEADING));
+    for group in groups.values().take(most) {
+        let harm = group[0].1;
+        out.labelled("Unexplained", &sentence(group));
+        out.steps(&harm.evidence.iter().map(Step::of).collect::<Vec<_>>(), 2);
+        out.labelled("Could be", &some_of(&harm.candidates, LIST));
+    }
+    out.list("Also unexplained", groups.values().skip(most).map(|group| markup.prose(&sentence(group))), LIST);
 }
 
 fn brief(markup: Markup, incident: &Incident) -> String {
@@ -85,7 +105,9 @@ fn incident(out: &mut Blocks, incident: &Incident) {
     let markup = out.markup;
     let label = if incident.is_live() { "Root cause" } else { "Recovered" };
     out.heading(3, &format!("{label}: {}", words::title(incident)));
-    out.sentence(&words::summary(incident));
+    if incident.summary.trim_end_matches('.') != incident.title {
+        out.sentence(&words::summary(incident));
+    }
     let seen = words::period(incident).map(|period| format!("; {}", markup.prose(&format!("seen {period}"))));
     out.blocks.push(format!(
         "{}: {}{}",
@@ -97,7 +119,10 @@ fn incident(out: &mut Blocks, incident: &Incident) {
     out.blocks.push(markup.bold("Evidence"));
     out.steps(&outline::steps(incident), STEPS);
     out.labelled("Fix", words::fix(incident));
-    for (label, items) in outline::remarks(incident) {
+    // The evidence has just shown the symptoms, and what is over has a list of its own.
+    let mut incident = incident.clone();
+    incident.set_aside.retain(|decoy| out.shows_all() || !decoy.goes_without_saying());
+    for (label, items) in outline::remarks(&incident) {
         out.remarks(label, &items);
     }
 }

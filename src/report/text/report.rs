@@ -127,7 +127,7 @@ fn unexplained<'r>(sheet: &mut Sheet<'r>, outline: &Outline<'r>) {
     let most = sheet.most(if outline.live() > 0 { FEW - 1 } else { FEW + 1 });
     for Unexplained { summary, evidence, candidates, ask_for, .. } in harms.iter().take(most) {
         sheet.page.gap();
-        sheet.page.list("Unexplained", CAUTION, &[summary]);
+        sheet.page.list("Unexplained", CAUTION, &[words::readable(summary)]);
         sheet.steps(&evidence.iter().take(sheet.most(2)).map(Step::of).collect::<Vec<_>>(), 2);
         sheet.page.item("Could be", BOLD, &some_of(candidates, sheet.most(6)));
         sheet.page.verbatim("Ask for", ask_for, true);
