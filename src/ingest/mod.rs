@@ -8,7 +8,7 @@ mod member;
 mod minikube;
 mod parts;
 mod store;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 mod understood;
 
 use std::borrow::Cow;
@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 pub use logs::Author;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub use understood::{SECRET_DATA, SORTS, Spool, understood};
 
 use crate::model::Observed;
