@@ -7,7 +7,7 @@ use super::texts::{self, Part, in_own_tool};
 use super::{evidence, extent, moments, object_name, precedes};
 use crate::checks::{Step, Support};
 use crate::judge::{IncidentDraft, Judged, Judgement};
-use crate::model::{Key, Stage, World};
+use crate::model::{Key, Object, Stage, World};
 use crate::prose::{distinct, short_list, some_of};
 use crate::rules::catalogue::{fill, fill_command};
 use crate::rules::{Catalogue, Platform, Precedence, Rule, Values};
@@ -51,7 +51,10 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
         let (values, extent) = (self.values(root), extent::of(self.draft));
         let (chain, evidence) = self.chain(extent.is_some());
         let platform = self.platform.or_else(|| evidence.iter().find_map(|cited| texts::platform_in(&cited.text)));
-        let message = self.own().find_map(|judged| judged.hypothesis.message.filter(|_| judged.family == root.family));
+        let mut messages =
+            self.own().filter(|judged| judged.family == root.family).filter_map(|judged| judged.hypothesis.message);
+        let message =
+            messages.clone().find(|each| !each.fix.is_empty() || !each.summary.is_empty()).or(messages.next());
         let lists = |part| texts::lists(rule, message, platform, part);
         let first_filled = |part| lists(part).flatten().find_map(|text| fill(text, &values));
         let confidence = self.confidence();
@@ -248,7 +251,8 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
             values.set("subject", subject.to_string());
             let workload = world.workload_of(subject);
             values.set("workload", workload.to_string());
-            if matches!(workload.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet") {
+            let is_first = world.find(&workload).and_then(Object::revision) == Some(1);
+            if matches!(workload.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet") && !is_first {
                 values.set("rollout", workload.to_string());
             }
             values.set("namespace", subject.namespace.clone());

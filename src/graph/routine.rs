@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{State, operators};
-use crate::model::kinds::{ContainerStatus, StateKind};
+use crate::model::kinds::{ContainerStatus, StateKind, Workload};
 use crate::model::{Condition, Key, Object, Stage, World, stem};
 use crate::thresholds::*;
 use crate::time::When;
@@ -20,7 +20,12 @@ pub(super) fn states(world: &World) -> FxHashMap<&Key, State<'_>> {
         }
     }
     let state = |(object, harm)| match () {
-        _ if is_left_over(world, object, &successors) || is_overruled(world, object) => Some(State::LeftOver),
+        _ if is_left_over(world, object, &successors)
+            || is_superseded(world, object)
+            || is_overruled(world, object) =>
+        {
+            Some(State::LeftOver)
+        }
         _ if is_rolling(world, object) => Some(State::Rolling),
         _ => is_starting(world, object).then_some(State::Starting(harm)),
     };
@@ -73,6 +78,20 @@ fn is_left_over(world: &World, object: &Object, successors: &Successors<'_>) -> 
     world.replaced.contains(&object.key)
         || node.is_none_or(|node| node.health.harm().is_none())
             && (is_replaced || is_collected && (is_history || is_done_without || is_operator_well(world, &object.key)))
+}
+
+/// An old ReplicaSet keeps asking for its refused pods until those of the new one are ready.
+fn is_superseded(world: &World, object: &Object) -> bool {
+    let is_refused =
+        object.key.kind == "ReplicaSet" && object.condition("ReplicaFailure").is_some_and(Condition::is_true);
+    let has_its_pods =
+        |set: &Workload| set.desired().is_some_and(|desired| desired > 0 && set.created >= Some(desired));
+    let is_newer = |other: &Object| {
+        other.owner == object.owner
+            && other.revision() > object.revision()
+            && other.workload().is_some_and(has_its_pods)
+    };
+    is_refused && object.revision().is_some() && world.near(&object.key).iter().any(is_newer)
 }
 
 /// An operator's own resources have dozens of conditions. The operator weighs them, and has found itself well.

@@ -20,12 +20,8 @@ pub fn revisions<'w>(world: &'w World, workload: &Key) -> Vec<&'w Object> {
     let named = sets[sets.partition_point(|set| set.key.name < workload.name)..].iter();
     let named = named.take_while(|set| set.key.name.starts_with(workload.name.as_str()));
     let mut owned: Vec<_> = named.filter(|set| world.owner_of(&set.key).as_ref() == Some(workload)).collect();
-    owned.sort_by_key(|set| (revision(set), world.age(set.created).map(|age| -age)));
+    owned.sort_by_key(|set| (set.revision(), world.age(set.created).map(|age| -age)));
     owned
-}
-
-pub fn revision(set: &Object) -> Option<i64> {
-    set.annotation("deployment.kubernetes.io/revision")?.parse().ok()
 }
 
 pub fn image_changes<'w>(old: &'w PodSpec, new: &'w PodSpec) -> impl Iterator<Item = ImageChange<'w>> {

@@ -119,6 +119,10 @@ fn explains<'w>(graph: &Graph<'w>, cause: &Judged<'_, 'w>, symptom: &Judged<'_, 
     if root.needs.iter().any(|need| matches!(need, Need::Object(key) if branch.is_about(key) && !root.is_about(key))) {
         return None;
     }
+    // A node's trouble that was over before the cause began is not its effect.
+    if !symptom.is_live() && symptom.own_stage() == Stage::Node && branch.seen.last.is_before(root.seen.first) {
+        return None;
+    }
     let is_heavy_enough = cause.decision.weight >= symptom.decision.weight.max(Weight::Weak);
     // A server that is ready and keeps failing is where the search from its harmed client leads.
     let is_complaint =

@@ -162,6 +162,11 @@ impl Object {
         self.annotations.iter().find(|(name, _)| name.ends_with(ending)).map(|(_, value)| value)
     }
 
+    /// Of a Deployment or one of its ReplicaSets.
+    pub fn revision(&self) -> Option<i64> {
+        self.annotation("deployment.kubernetes.io/revision")?.parse().ok()
+    }
+
     pub fn phase(&self) -> &str {
         self.phase.as_deref().unwrap_or_default()
     }

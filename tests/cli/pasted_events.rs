@@ -140,3 +140,57 @@ fn a_sentence_that_repeats_an_event_is_not_cited() {
     let lines: Vec<_> = report["incidents"][0]["evidence"].as_array().unwrap().iter().map(|it| &it["line"]).collect();
     assert_eq!(lines, [2]);
 }
+
+fn live_causes(report: &Value) -> Vec<&str> {
+    let incidents = report["incidents"].as_array().unwrap().iter();
+    incidents.filter(|each| each["status"] != "recovered").map(|each| each["cause"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn one_pull_of_many_that_failed_otherwise_is_over() {
+    let failed = "kubelet  Failed to pull image \"reg.example.com/cart:4\": failed to resolve reference";
+    let report = described(&[
+        &format!("Warning  Failed  3m  {failed}: net/http: TLS handshake timeout"),
+        &format!(
+            "Warning  Failed  20s (x4 over 6m)  {failed} \"reg.example.com/cart:4\": reg.example.com/cart:4: not found"
+        ),
+    ]);
+    assert_eq!(live_causes(&report), ["image.not-found"]);
+}
+
+#[test]
+fn a_pod_that_fails_at_its_sandbox_has_its_volumes() {
+    let report = described(&[
+        "Warning  FailedMount  50s (x2 over 55s)  kubelet  MountVolume.SetUp failed for volume \"settings\" : failed to sync configmap cache: timed out waiting for the condition",
+        "Warning  FailedCreatePodSandBox  6s  kubelet  Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup network for sandbox \"4be1\": plugin type=\"bridge\" failed (add): failed to make veth pair: invalid argument",
+    ]);
+    assert_eq!(live_causes(&report), ["network.sandbox-failed"]);
+}
+
+#[test]
+fn the_fix_is_that_of_the_message_that_says_why() {
+    let report = described(&[
+        "Warning  Unhealthy  9s (x9 over 3m)  kubelet  Liveness probe failed: HTTP probe failed with statuscode: 404",
+        "Normal  Killing  9s (x3 over 2m)  kubelet  Container api failed liveness probe, will be restarted",
+    ]);
+    assert!(report["incidents"][0]["fix"].as_str().unwrap().contains("probe's `path`"));
+}
+
+#[test]
+fn a_runtime_outage_before_disk_pressure_is_not_its_symptom() {
+    let condition = |name: &str, status: &str, reason: &str| {
+        format!(
+            "  {name}  {status}  Tue, 03 Mar 2026 10:00:00 +0000  Tue, 03 Mar 2026 09:59:30 +0000  {reason}  kubelet says so\n"
+        )
+    };
+    let report = diagnose(&format!(
+        "Name:  dev-1\nRoles:  <none>\nConditions:\n  Type  Status  LastHeartbeatTime  LastTransitionTime  Reason  Message\n{}{}\
+         Events:\n  Type  Reason  Age  From  Message\n  \
+         Warning  ContainerGCFailed  9m  kubelet  rpc error: code = Unknown desc = Cannot connect to the Docker daemon at unix:///var/run/docker.sock. Is the docker daemon running?\n  \
+         Warning  EvictionThresholdMet  30s  kubelet  Attempting to reclaim ephemeral-storage\n",
+        condition("DiskPressure", "True", "KubeletHasDiskPressure"),
+        condition("Ready", "True", "KubeletReady"),
+    ));
+    assert_eq!(causes(&report), ["node.disk-pressure", "node.runtime-down"]);
+    assert_eq!(live_causes(&report), ["node.disk-pressure"]);
+}

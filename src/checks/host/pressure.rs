@@ -189,7 +189,7 @@ fn fix(margin: &Margin<'_>) -> String {
         Disk::UnderLoopFile => {
             "Free space on the filesystem that holds Docker's root (unused images first), or grow it".into()
         }
-        _ => format!("Free {amount} (`docker image prune -a` removes unused images), or grow the pool"),
+        _ => format!("Free {amount} (`docker image prune -a` on the node removes unused images), or grow the pool"),
     };
     format!("{action}. A toleration would only hide it.")
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Happening;
-use crate::inquiry::template::{describe_changes, revision, revisions};
+use crate::inquiry::template::{describe_changes, revisions};
 use crate::inquiry::who;
 use crate::model::kinds::{ContainerStatus, StateKind};
 use crate::model::{Change, Condition, Event, Key, Log, LogEntry, Object, World};
@@ -122,7 +122,7 @@ pub fn new_revision<'w>(world: &'w World, set: &'w Object) -> Option<Happening<'
     let earlier = revisions(world, &owner).into_iter().filter(|each| each.created.is_before(set.created));
     let previous = earlier.max_by_key(|each| super::place(world, each.created));
     let changes = previous.map(|previous| describe_changes(previous, set).join("; ")).unwrap_or_default();
-    let news = match revision(set) {
+    let news = match set.revision() {
         Some(1) => "was first deployed".into(),
         Some(number) => format!("got revision {number}"),
         None => "got a new revision".into(),

@@ -68,7 +68,11 @@ fn replacement(signals: &Signals<'_>, old: &Signal<'_>) -> Option<Reason> {
             Stage::Create => new.matched.is_some() && (old.about.is_some() || began_after),
             _ if is_kubelet_exit(old) => began_after && gap > 2 * BURST,
             // Each volume is tried by itself, so only long silence tells.
-            Stage::Mount => began_after && gap > retry(old),
+            Stage::Mount => is_past_its_volumes(old, new) || (began_after && gap > retry(old)),
+            // One try of many went otherwise.
+            _ if !old.seen.first.is_before(old.seen.last) && new.seen.count / 3 >= old.seen.count => {
+                old.precedence().min(new.precedence()) >= Precedence::Specific
+            }
             _ => {
                 began_after
                     && old.precedence() >= Precedence::Specific
@@ -78,6 +82,14 @@ fn replacement(signals: &Signals<'_>, old: &Signal<'_>) -> Option<Reason> {
     };
     let subject = is_retried(old).then(|| old.about.clone().unwrap_or_default())?;
     signals.about(&subject).take(MOST_COMPARED).find(replaces).map(|new| Reason::Replaced(new.quote.clone()))
+}
+
+/// The kubelet makes a pod's sandbox only once its volumes are mounted.
+fn is_past_its_volumes(old: &Signal<'_>, new: &Signal<'_>) -> bool {
+    let (Source::Event(mount, _), Source::Event(sandbox, _)) = (old.source, new.source) else { return false };
+    matches!(mount.reason.as_str(), "FailedMount" | "FailedAttachVolume")
+        && sandbox.reason == "FailedCreatePodSandBox"
+        && !new.seen.first.is_before(old.seen.last)
 }
 
 /// People quote the line that worries them, and then paste the output that it came from, which tells whether it holds.

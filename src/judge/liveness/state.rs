@@ -89,6 +89,10 @@ fn unless_quiet(world: &World, signal: &Signal<'_>) -> Liveness {
 
 fn of_node(node: &Object, signal: &Signal<'_>) -> Option<Liveness> {
     let condition = signal.rule().and_then(|rule| rule.condition.as_deref()).and_then(|kind| node.condition(kind));
+    // A node is ready only while its runtime answers.
+    let condition = condition.or(node
+        .condition("Ready")
+        .filter(|ready| ready.is_true() && signal.breaks(Role::Runtime) && node.conditions.len() > 1));
     let is_down = node.condition("Ready").is_some_and(|ready| ready.is_bad());
     Some(match (condition, &node.health) {
         (Some(condition), _) if condition.is_bad() => (Ongoing, Reason::StillHarmed(condition.quote.clone())),

@@ -6,7 +6,7 @@ use memchr::{memchr, memrchr};
 
 use super::pieces::{Piece, SHORTEST_ANCHOR, anchor_of, piece, squeeze_literal};
 use super::squeezed::Squeezed;
-use crate::cite::plain;
+use crate::cite::{plain, shorten};
 use crate::rules::Values;
 
 const LONGEST_HOLE: usize = 300;
@@ -73,7 +73,8 @@ impl Template {
         let start = walk.from(self.anchor as isize - 1, at, Way::Backward)?;
         let mut values = Values::default();
         for (name, range) in walk.holes.into_iter().filter(|(name, _)| *name != "_") {
-            values.set(name, plain(&text.original[text.original_range(range)]));
+            let (is_cut, value) = (range.len() == LONGEST_HOLE, plain(&text.original[text.original_range(range)]));
+            values.set(name, if is_cut { shorten(&value, value.len().saturating_sub(1)) } else { value });
         }
         Some((start..end, values))
     }
