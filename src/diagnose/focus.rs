@@ -42,22 +42,13 @@ pub fn has_namespace<'k>(options: &Options, keys: impl Iterator<Item = &'k Key> 
 
 fn overlaps(world: &World, options: &Options, judged: &Judged<'_, '_>) -> bool {
     let seen = judged.hypothesis.seen;
-    let began_after = options.until.is_some_and(|until| precedes(world, until, seen.first.or(seen.last)));
-    let ended_before = !judged.is_live() && options.since.is_some_and(|since| precedes(world, seen.last, since));
+    let began_after = options.until.is_some_and(|until| world.precedes(until, seen.first.or(seen.last)));
+    let ended_before = !judged.is_live() && options.since.is_some_and(|since| world.precedes(seen.last, since));
     !began_after && !ended_before
 }
 
 fn is_within(world: &World, options: &Options, when: When) -> bool {
     when.is_known()
-        && !options.since.is_some_and(|since| precedes(world, when, since))
-        && !options.until.is_some_and(|until| precedes(world, until, when))
-}
-
-/// Provably, also between an age and an instant.
-pub fn precedes(world: &World, left: When, right: When) -> bool {
-    let placed = |when: When| match (when, world.captured) {
-        (When::At(seconds), Some(captured)) => When::Ago { min: captured.at - seconds, max: captured.at - seconds + 1 },
-        _ => when,
-    };
-    placed(left).is_before(placed(right))
+        && !options.since.is_some_and(|since| world.precedes(when, since))
+        && !options.until.is_some_and(|until| world.precedes(until, when))
 }

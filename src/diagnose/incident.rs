@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::asked::is_answered;
 use super::texts::{self, Part, in_own_tool};
-use super::{evidence, extent, moments, object_name, precedes};
+use super::{evidence, extent, moments, object_name};
 use crate::checks::{Step, Support};
 use crate::judge::{IncidentDraft, Judged, Judgement};
 use crate::model::{Key, Object, Stage, World};
@@ -114,8 +114,8 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
             assumptions: self.assumptions(confidence),
             set_aside: self.set_aside(rule, extent.is_some()),
             ask_for: if root.is_live() { self.ask(asked, platform) } else { Vec::new() },
-            onset: moments(world).of(extreme(beginnings.chain(back_offs), |left, right| precedes(world, left, right))),
-            last_seen: moments(world).of(extreme(ends, |left, right| precedes(world, right, left))),
+            onset: moments(world).of(extreme(beginnings.chain(back_offs), |left, right| world.precedes(left, right))),
+            last_seen: moments(world).of(extreme(ends, |left, right| world.precedes(right, left))),
             ..Incident::default()
         })
     }

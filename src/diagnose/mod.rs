@@ -22,8 +22,6 @@ use crate::signals::{Origin, Signals, Source};
 use crate::time::Moments;
 use crate::wire::{Advisory, Coverage, Evidence, Report, SCHEMA_VERSION, Unmatched};
 
-pub use focus::precedes;
-
 const MOST_UNMATCHED: usize = 10;
 const MOST_ADVISORIES_OF_A_CAUSE: usize = 3;
 const LONGEST_UNMATCHED: usize = 300;

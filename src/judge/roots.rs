@@ -120,7 +120,7 @@ fn explains<'w>(graph: &Graph<'w>, cause: &Judged<'_, 'w>, symptom: &Judged<'_, 
         return None;
     }
     // A node's trouble that was over before the cause began is not its effect.
-    if !symptom.is_live() && symptom.own_stage() == Stage::Node && branch.seen.last.is_before(root.seen.first) {
+    if !symptom.is_live() && symptom.own_stage() == Stage::Node && world.precedes(branch.seen.last, root.seen.first) {
         return None;
     }
     let is_heavy_enough = cause.decision.weight >= symptom.decision.weight.max(Weight::Weak);

@@ -22,12 +22,15 @@ impl<'a> Reader<'a, '_> {
             let line = word.rest_of_line();
             line.len() < NARROWEST_TERMINAL && !line.ends_with([':', ',', '{', '[', '(', '<', '\\'])
         };
+        let is_whole_record = word.text.starts_with("{\"") && word.rest_of_line().ends_with('}');
         // Entries that stand behind some prefix of their own do so on every line.
         let is_prefixed = |next: Token<'a>| {
             !word.starts_line() && next.starts_line() && next.line().take(4).any(|at| boundary::log_starts(at))
         };
         let is_next = |next: Token<'a>| {
-            self.is_like(word, next) || is_prefixed(next) || (is_brief && next.starts_line() && !next.is_indented())
+            self.is_like(word, next)
+                || is_prefixed(next)
+                || ((is_brief || is_whole_record) && next.starts_line() && !next.is_indented())
         };
         let end = message::message_end(paste.at(from), is_next);
         entry.span = Span::new(word.start, end);

@@ -91,3 +91,12 @@ $ kubectl logs gw-0
         (0, 1)
     );
 }
+
+#[test]
+fn a_json_record_ends_with_its_line() {
+    let report = diagnose(
+        "{\"level\":\"warn\",\"ts\":\"2026-03-04T08:15:02.110Z\",\"logger\":\"client\",\"msg\":\"retrying of unary invoker failed\"}\n\
+         https://10.3.0.7:2379 is unhealthy: failed to commit proposal: context deadline exceeded\n",
+    );
+    assert_eq!(report["incidents"][0]["evidence"][0]["line"], 2);
+}

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::sources::{self, GATEKEEPERS, ROLLOUT_REASONS};
 use super::{Happening, fold, place};
 use crate::Incident;
-use crate::diagnose::precedes;
 use crate::inquiry::involved;
 use crate::inquiry::template::{describe_changes, revisions};
 use crate::model::{Actor, Event, Key, World};
@@ -35,7 +34,7 @@ pub fn changed_before(world: &World, incident: &Incident) -> Vec<Entry> {
     };
     let is_shortly_before = |when: When| {
         let ((scale, from), (_, to)) = (place(world, when), place(world, onset));
-        scale == 0 && to - from <= SHORTLY_SECONDS && !precedes(world, onset, when)
+        scale == 0 && to - from <= SHORTLY_SECONDS && !world.precedes(onset, when)
     };
     let mut changes = candidates(world, incident, &is_shortly_before);
     changes.retain_mut(|each| {

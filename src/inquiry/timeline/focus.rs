@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Happening;
-use crate::diagnose::{moments, precedes};
+use crate::diagnose::moments;
 use crate::model::{Key, Name, World};
 use crate::options::Options;
 use crate::time::When;
@@ -68,8 +68,8 @@ impl Focus {
     }
 
     pub(super) fn overlaps(&self, world: &World, first: When, last: When) -> bool {
-        !self.since.is_some_and(|since| precedes(world, last, since))
-            && !self.until.is_some_and(|until| precedes(world, until, first))
+        !self.since.is_some_and(|since| world.precedes(last, since))
+            && !self.until.is_some_and(|until| world.precedes(until, first))
     }
 
     /// Whether it may have happened in the window. Of a repeated event only the two ends are known, so where one alone

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::{Happening, place, sources};
 use crate::Incident;
-use crate::diagnose::precedes;
 use crate::inquiry::involved;
 use crate::model::{Key, Object, World};
 use crate::time::When;
@@ -46,7 +45,7 @@ fn recovery<'w>(world: &'w World, incident: &Incident, last: When) -> Option<Hap
         let follows = |each: &Happening<'_>| {
             let ((scale, at), (_, seen)) = (place(world, each.last), place(world, last));
             let is_late = each.subject.kind == "Pod" && at - seen > LONGEST_SILENCE;
-            scale == 0 && at >= seen && !precedes(world, each.last, last) && !is_late
+            scale == 0 && at >= seen && !world.precedes(each.last, last) && !is_late
         };
         let earliest = |news: &mut dyn Iterator<Item = Happening<'w>>| {
             news.filter(follows).min_by_key(|each| place(world, each.last))

@@ -170,6 +170,17 @@ impl World {
         entry.when.until(log.ended).max(to_the_capture.filter(|_| self.is_in_bundle(&entry.quote)))
     }
 
+    /// Provably earlier, also where one is an age and the other a date.
+    pub fn precedes(&self, left: When, right: When) -> bool {
+        let placed = |when: When| match (when, self.captured) {
+            (When::At(seconds), Some(captured)) => {
+                When::Ago { min: captured.at - seconds, max: captured.at - seconds + 1 }
+            }
+            _ => when,
+        };
+        placed(left).is_before(placed(right))
+    }
+
     pub fn is_older(&self, when: When, seconds: i64) -> bool {
         self.age(when).is_some_and(|age| age > seconds)
     }
