@@ -76,8 +76,6 @@ pub const PODS_OF_A_REBOOT: usize = 5;
 pub const REPEATS_OF_A_COMPLAINT: u32 = 3;
 /// And so may lines this close together.
 pub const BURST: i64 = 2;
-/// One event has ages this far apart in the outputs of two commands, as someone types them in turn.
-pub const BETWEEN_COMMANDS: i64 = 30;
 /// A program that logs this many further lines has gone on.
 pub const LINES_OF_PROGRESS: u64 = 40;
 /// Or this many, if none is an error and time passes or they tell of progress.

@@ -147,7 +147,7 @@ fn live_causes(report: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn one_pull_of_many_that_failed_otherwise_is_over() {
+fn a_registry_that_has_answered_since_can_be_reached() {
     let failed = "kubelet  Failed to pull image \"reg.example.com/cart:4\": failed to resolve reference";
     let report = described(&[
         &format!("Warning  Failed  3m  {failed}: net/http: TLS handshake timeout"),

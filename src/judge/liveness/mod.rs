@@ -64,15 +64,16 @@ fn replacement(signals: &Signals<'_>, old: &Signal<'_>) -> Option<Reason> {
             == (old.stuck_at(), &old.container, old.values.get("image"));
         let gap = old.seen.last.until(new.seen.last).filter(|&gap| gap > 0 && is_same_try && is_retried(new));
         let began_after = !new.seen.first.is_before(old.seen.last) && new.precedence() >= Precedence::Specific;
-        let was_momentary = old.seen.first.until(old.seen.last).is_none_or(|lasted| lasted < BETWEEN_COMMANDS);
         gap.is_some_and(|gap| match old.stuck_at() {
             Stage::Create => new.matched.is_some() && (old.about.is_some() || began_after),
             _ if is_kubelet_exit(old) => began_after && gap > 2 * BURST,
             // Each volume is tried by itself, so only long silence tells.
             Stage::Mount => is_past_its_volumes(old, new) || (began_after && gap > retry(old)),
-            // One try of many went otherwise.
-            _ if was_momentary && new.seen.count / 3 >= old.seen.count => {
-                old.precedence().min(new.precedence()) >= Precedence::Specific
+            // The registry has answered since.
+            Stage::Pull
+                if old.failure().is_some() && new.failure().is_none() && new.precedence() >= Precedence::Specific =>
+            {
+                true
             }
             _ => {
                 began_after
