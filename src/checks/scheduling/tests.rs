@@ -109,3 +109,12 @@ fn a_missing_csi_driver_outweighs_the_control_planes_taint() {
                    2 disk.csi.example.com CSI driver is not installed on the node.";
     assert_eq!(report(verdict).incidents[0].cause, "volume.driver-missing");
 }
+
+#[test]
+fn an_unknown_reason_is_a_shortage_only_if_it_says_so() {
+    let refused =
+        |reason| report(&format!("Warning FailedScheduling 5s default-scheduler 0/4 nodes are available: 4 {reason}."));
+    assert_eq!(refused("node(s) ran out of shared GPU slices").incidents[0].cause, "scheduling.insufficient-other");
+    let waiting = refused("node(s) wait for the rest of the group");
+    assert!(waiting.incidents.is_empty() && waiting.unexplained[0].summary.contains("rest of the group"));
+}

@@ -9,6 +9,7 @@ use crate::model::{Key, Object, Stage, World, only};
 use crate::parse::quantity::show_amount;
 use crate::prose::list;
 use crate::rules::Precedence;
+use crate::rules::words::says;
 use crate::signals::Signal;
 
 const MOST_NODES_DESCRIBED: usize = 6;
@@ -74,11 +75,12 @@ fn weigh<'w>(world: &World, signal: &Signal<'w>) -> Option<Hypothesis<'w>> {
     };
     let told =
         format!("{} {} {}", counted(blocker.nodes), if blocker.nodes == 1 { "is" } else { "are" }, blocker.describe());
+    let is_obscure = blocker.is("unknown") && !says(&blocker.detail, "shortage");
     let mut hypothesis = Hypothesis {
         signal: Some(signal.id),
         seen: signal.seen,
         stage: Some(Stage::Schedule),
-        ..Hypothesis::new(blocker.sort.cause, subject)
+        ..Hypothesis::new(if is_obscure { "" } else { blocker.sort.cause }, subject)
     }
     .with(Support::Stated)
     .affecting(signal.about.iter().filter(|_| named.is_some()))
@@ -99,8 +101,10 @@ fn weigh<'w>(world: &World, signal: &Signal<'w>) -> Option<Hypothesis<'w>> {
             "No node can take {}: {told}.",
             hypothesis.subject.as_ref().map_or("the pod".into(), Key::to_string)
         ));
-        hypothesis.text.candidates = ["network.cni-not-ready", "node.runtime-down", "node.pleg-unhealthy"].into();
         hypothesis.text.ask.push("kubectl describe nodes".into());
+    }
+    if blocker.sort.bearing == Bearing::NodeTrouble {
+        hypothesis.text.candidates = ["network.cni-not-ready", "node.runtime-down", "node.pleg-unhealthy"].into();
     }
     let mut hypothesis = with_particulars(hypothesis, &blocker, spec);
     let others: Vec<_> = refusals.iter().filter(|other| other.sort != blocker.sort).collect();

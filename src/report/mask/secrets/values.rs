@@ -49,6 +49,16 @@ pub fn is_placeholder(value: &str) -> bool {
         || value.strip_suffix(" bytes").is_some_and(|size| size.parse::<u32>().is_ok())
         || is_variable
         || is_path(value)
+        || is_qualified_name(value)
+}
+
+/// The key of a label, an annotation or a parameter, such as `csi.storage.k8s.io/fsType`.
+fn is_qualified_name(value: &str) -> bool {
+    value.split_once(".io/").is_some_and(|(domain, name)| {
+        is_object_name(domain)
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+            && !is_scrambled(name)
+    })
 }
 
 /// Base64 may start with a slash too.
