@@ -1,26 +1,25 @@
 //! Tells an incident as the report has it.
 
+mod chain;
+mod values;
+
 use rustc_hash::FxHashSet;
 
 use super::asked::is_answered;
 use super::texts::{self, Part, in_own_tool};
-use super::{evidence, extent, moments, object_name};
-use crate::checks::{Step, Support};
+use super::{extent, moments, object_name};
+use crate::checks::Support;
 use crate::judge::{IncidentDraft, Judged, Judgement};
-use crate::model::{Key, Object, Stage, World};
+use crate::model::{Key, Stage, World};
 use crate::prose::{distinct, short_list, some_of};
 use crate::rules::catalogue::{fill, fill_command};
-use crate::rules::{Catalogue, Platform, Precedence, Rule, Values};
-use crate::signals::{Origin, Signals, Source};
+use crate::rules::{Catalogue, Platform, Precedence, Rule};
+use crate::signals::{Origin, Signals};
 use crate::time::When;
-use crate::wire::{Basis, Evidence, Incident, Link, SetAside, Unexplained};
-use crate::{Confidence, ObjectName, Status};
+use crate::wire::{Incident, SetAside, Unexplained};
+use crate::{Confidence, Status};
 
 const MOST_REPEATS_SHOWN: usize = 2;
-const MOST_SYMPTOMS_SHOWN: usize = 4;
-const MOST_HARM_SHOWN: usize = 2;
-const MOST_AFFECTED: usize = 500;
-const MOST_AFFECTED_WHEN_OVER: usize = 50;
 const MOST_CANDIDATES: usize = 6;
 
 #[derive(Clone, Copy)]
@@ -234,125 +233,6 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
         (is_rated && root.seen.recent > 1).then(|| {
             format!("{} such lines in the log's last {} minutes.", root.seen.recent, crate::model::RATE_WINDOW / 60)
         })
-    }
-
-    /// Its holes, then those of the same object's other hypotheses, then what the world knows of the subject.
-    fn values(self, judged: &Judged<'_, '_>) -> Values {
-        let (root, world) = (&judged.hypothesis, self.world);
-        let mut values = root.values.clone();
-        let is_same = |other: &&Judged<'_, '_>| {
-            other.family.is_none() || judged.family.is_none() || other.may_share_family(judged)
-        };
-        self.own().filter(is_same).for_each(|other| values.add_missing(&other.hypothesis.values));
-        values.set("container", root.container.clone());
-        values.set("node", root.node.clone().unwrap_or_default());
-        values.set("count", root.seen.count.to_string());
-        if let Some(subject) = &root.subject {
-            values.set("subject", subject.to_string());
-            let workload = world.workload_of(subject);
-            values.set("workload", workload.to_string());
-            let is_first = world.find(&workload).and_then(Object::revision) == Some(1);
-            if matches!(workload.kind.as_str(), "Deployment" | "StatefulSet" | "DaemonSet") && !is_first {
-                values.set("rollout", workload.to_string());
-            }
-            values.set("namespace", subject.namespace.clone());
-            // The control plane's own pods do not go through a Service.
-            let is_a_client = judged.signal.is_some_and(|signal| signal.is_in_a_programs_words())
-                && subject.kind == "Pod"
-                && !subject.name.starts_with("kube-");
-            values.set(
-                "caller",
-                if is_a_client && !subject.name.is_empty() { subject.to_string() } else { String::new() },
-            );
-            for (kind, hole) in [("Pod", "pod"), ("PersistentVolumeClaim", "claim"), ("ClusterOperator", "operator")] {
-                values.set(hole, if subject.kind == kind { subject.name.as_str() } else { "" });
-            }
-            let containers = world
-                .find(subject)
-                .and_then(|object| object.pod_spec())
-                .map(|spec| spec.containers.as_slice())
-                .unwrap_or_default();
-            let container = containers.iter().find(|each| each.name == root.container || containers.len() == 1);
-            values.set("image", container.and_then(|container| container.image.as_deref()).unwrap_or_default());
-        }
-        values
-    }
-
-    /// A wide incident shows each cause once, and leaves its harm to the count in its notes.
-    fn chain(self, is_wide: bool) -> (Vec<Link>, Vec<Evidence>) {
-        let mut told = FxHashSet::default();
-        let is_new = |judged: &&'t Judged<'j, 'w>| {
-            let source = judged.signal.filter(|_| !is_wide).map(|signal| std::mem::discriminant(&signal.source));
-            told.insert((source, judged.hypothesis.stage, judged.hypothesis.values.get("name")))
-        };
-        // Beside a program's own output, the same words in loose text are someone's retelling.
-        let is_loose = |judged: &Judged<'_, '_>| {
-            judged
-                .signal
-                .is_some_and(|signal| matches!(signal.source, Source::Loose(message) if !message.is_command_error))
-        };
-        let own = self
-            .own()
-            .filter(|judged| !is_loose(judged) || is_loose(self.root()))
-            .filter(is_new)
-            .take(1 + MOST_REPEATS_SHOWN)
-            .flat_map(|judged| judged.hypothesis.steps.clone());
-        let mut causes = FxHashSet::default();
-        let symptoms = self
-            .symptoms()
-            .filter(|judged| {
-                causes.insert((
-                    judged.hypothesis.cause,
-                    judged.family.as_ref().is_some_and(|key| key.kind == "ClusterVersion"),
-                ))
-            })
-            .take(MOST_SYMPTOMS_SHOWN + usize::from(is_wide));
-        let symptoms = symptoms.flat_map(|judged| {
-            if is_wide {
-                extent::in_brief(&judged.hypothesis).into_iter().collect()
-            } else {
-                judged.hypothesis.steps.clone()
-            }
-        });
-        let (harmed, mut kinds) = (&self.draft.harm, FxHashSet::default());
-        let harm =
-            harmed.iter().filter(|(object, _)| object.key.kind != "ReplicaSet" && (!is_wide || object.pod().is_some()));
-        let harm =
-            harm.filter(|(object, _)| kinds.insert(&object.key.kind)).take(MOST_HARM_SHOWN).map(|(object, harm)| {
-                let others = harmed.iter().filter(|(other, _)| other.key.kind == object.key.kind).count() - 1;
-                let more = if others > 0 { format!("; {others} more like it") } else { String::new() };
-                Step::seen(format!("{} {}{more}", object.key, harm.text), &harm.quote)
-            });
-        let (mut links, mut cited) = (Vec::<Link>::new(), Vec::<Evidence>::new());
-        for Step { text, quote } in own.chain(symptoms).chain(harm) {
-            let found = quote.as_ref().and_then(evidence);
-            let is_repeat = found.as_ref().is_some_and(|found| {
-                cited.iter().any(|each| {
-                    each.file == found.file
-                        && each.line == found.line
-                        && (each.column == found.column || found.text.contains(&each.text))
-                })
-            });
-            if !is_repeat && links.iter().all(|link| link.text != text) {
-                let basis = if found.is_some() { Basis::Seen } else { Basis::Inferred };
-                links.push(Link { basis, text, evidence: found.is_some().then_some(cited.len()) });
-                cited.extend(found);
-            }
-        }
-        (links, cited)
-    }
-
-    fn affected(self, object: Option<&Key>) -> Vec<ObjectName> {
-        let most = if self.root().is_live() { MOST_AFFECTED } else { MOST_AFFECTED_WHEN_OVER };
-        let (mut seen, sufferers) = (FxHashSet::from_iter(object.cloned()), self.draft.sufferers(self.all));
-        let blamed_too = self.own().skip(1).filter_map(|judged| judged.blamed.clone());
-        let operators = sufferers.clone().filter(|key| key.kind == "ClusterOperator");
-        let with_workloads = operators.chain(sufferers).flat_map(|key| [key.clone(), self.world.workload_of(key)]);
-        let keys: Vec<_> = blamed_too.chain(with_workloads).filter(|key| seen.insert(key.clone())).take(most).collect();
-        // One line may give an object's namespace where another does not.
-        let is_told_in_full =
-            |key: &Key| key.is_unplaced() && keys.iter().any(|other| other != key && other.may_be(key));
-        keys.iter().filter(|key| !is_told_in_full(key)).map(object_name).collect()
     }
 
     fn also_on(self, object: Option<&Key>) -> Option<String> {
