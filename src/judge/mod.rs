@@ -54,12 +54,10 @@ pub fn judge<'j, 'w>(
         signals.iter().map(|signal| harm::weigh(graph, signal, liveness::of(graph, signals, signal))).collect();
     let weights: Vec<_> = decisions.iter().map(Decision::live_weight).collect();
     let facts = Facts { world: graph.world, graph, signals, weights: &weights };
-    let mut hypotheses: Vec<_> = checks.iter().flat_map(|check| check(&facts)).collect();
+    let hypotheses: Vec<_> = checks.iter().flat_map(|check| check(&facts)).collect();
     let restated: FxHashSet<_> = hypotheses.iter().filter_map(|hypothesis| hypothesis.signal).collect();
     let stated = signals.iter().filter(|signal| signal.matched.is_some() && !restated.contains(&signal.id));
-    hypotheses.extend(stated.map(Hypothesis::of));
-    hypotheses
-        .extend(signals.conditions.iter().filter_map(|met| crate::checks::met_condition(graph.world, catalogue, met)));
+    let met = signals.conditions.iter().filter_map(|met| crate::checks::met_condition(graph.world, catalogue, met));
     let mut ruled_out: FxHashMap<_, _> =
         hypotheses.iter().flat_map(|hypothesis| hypothesis.rules_out.clone()).collect();
     for excluded in hypotheses.iter().filter_map(|hypothesis| hypothesis.excludes) {
@@ -68,6 +66,8 @@ pub fn judge<'j, 'w>(
     }
     let mut all: Vec<_> = hypotheses
         .into_iter()
+        .chain(stated.map(Hypothesis::of))
+        .chain(met)
         .map(|hypothesis| {
             let signal = hypothesis.signal.map(|id| signals.get(id));
             let of_signal = signal.map(|signal| match ruled_out.get(&signal.id) {

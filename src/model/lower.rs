@@ -108,7 +108,7 @@ impl<'t> Field<'t> {
     }
 
     pub fn amounts(self) -> Amounts {
-        self.entries().filter_map(|(key, value)| Some((key.into(), quantity(value.str())?))).collect()
+        self.entries().filter_map(|(key, value)| Some((self.text.shared(key), quantity(value.str())?))).collect()
     }
 
     /// The short values of a Secret. The tree leaves them out, so that no quote shows one, but says where each starts.

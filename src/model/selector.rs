@@ -25,7 +25,11 @@ impl Selector {
             .filter(|(key, _)| !matches!(*key, "matchLabels" | "matchExpressions" | "matchFields"))
             .chain(field.get("matchLabels").entries());
         let mut requirements: Vec<_> = equal
-            .map(|(key, value)| Requirement { key: key.into(), operator: "In".into(), values: vec![value.name()] })
+            .map(|(key, value)| Requirement {
+                key: field.text.shared(key),
+                operator: "In".into(),
+                values: vec![value.name()],
+            })
             .chain(field.get("matchExpressions").items().chain(field.get("matchFields").items()).map(|term| {
                 Requirement {
                     key: term.get("key").name(),

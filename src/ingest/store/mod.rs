@@ -67,6 +67,7 @@ impl Store {
         join(&mut inner.shared.events, take(&mut own.events));
         own.logs.shrink_to_fit();
         own.listings.shrink_to_fit();
+        own.changes.shrink_to_fit();
         inner.documents.push(document);
     }
 

@@ -75,7 +75,7 @@ fn collect(field: Field<'_>, rest: &str, path: &str, found: &mut Vec<(Name, Cite
         collect(item, rest, path, found);
     }
     match rest.split_once('.').unwrap_or((rest, "")) {
-        ("", _) => found.extend(field.cited().map(|value| (path.into(), value))),
+        ("", _) => found.extend(field.cited().map(|value| (field.text.shared(path), value))),
         ("*", _) => {
             found.extend(
                 field.entries().filter_map(|(key, value)| Some((path.replace('*', key).into(), value.cited()?))),

@@ -36,7 +36,6 @@ pub struct ContainerStatus {
     pub restarts: i64,
     /// Only where there were some.
     pub restarts_quote: Option<Quote>,
-
     pub image_id: Option<Cited>,
     pub state: Option<State>,
     pub last_state: Option<State>,
@@ -100,7 +99,6 @@ impl ContainerStatus {
             ready: ready.flag().map(|flag| ready.with(flag)),
             restarts: field.get("restartCount").number().unwrap_or(0),
             restarts_quote: Some(field.get("restartCount")).filter(|count| count.number() > Some(0)).map(Field::quote),
-
             image_id: field.get("imageID").cited(),
             state: State::lower(field.get("state")),
             last_state: State::lower(field.get("lastState")),

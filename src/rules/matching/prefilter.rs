@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-const SLOT_BITS: u32 = 14;
-/// A sparser table of bits turns most positions away without leaving the first-level cache.
-const SIEVE_BITS: u32 = 18;
+const SLOT_BITS: u32 = 16;
+/// A sparser table of bits turns most positions away without leaving the processor's caches.
+const SIEVE_BITS: u32 = 19;
+const MASK_BITS: u32 = 10;
 const USE_BITS: u32 = 16;
 const FOLD_CASE: u64 = 0x2020_2020_2020_2020;
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -165,8 +166,8 @@ fn passes(sieve: &Sieve, key: u64) -> bool {
 #[inline]
 fn place_in_sieve(key: u64) -> (usize, u64) {
     /// Looking them up is quicker than three shifts.
-    static BITS: [u64; 256] = {
-        let (mut table, mut index) = ([0; 256], 0);
+    static MASKS: [u64; 1 << MASK_BITS] = {
+        let (mut table, mut index) = ([0; 1 << MASK_BITS], 0);
         while index < table.len() {
             let mixed = (index as u64 + 1).wrapping_mul(MIXER);
             table[index] = 1 << (index & 63) | 1 << (mixed >> 58) | 1 << (mixed >> 40 & 63);
@@ -174,8 +175,8 @@ fn place_in_sieve(key: u64) -> (usize, u64) {
         }
         table
     };
-    let hash = hash(key, SIEVE_BITS - 6 + 8);
-    (hash >> 8, BITS[hash & 255])
+    let hash = hash(key, SIEVE_BITS - 6 + MASK_BITS);
+    (hash >> MASK_BITS, MASKS[hash % MASKS.len()])
 }
 
 #[inline]
