@@ -7,6 +7,9 @@ use crate::parse::log::Level;
 use crate::rules::words::says;
 use crate::thresholds::LINES_OF_A_SHUTDOWN;
 
+/// A longer line that tells of an exit code also tells what the failed program printed.
+const LONGEST_ECHO: usize = 400;
+
 pub struct Line<'t> {
     pub text: &'t str,
     pub level: Option<Level>,
@@ -35,7 +38,8 @@ pub fn find(lines: &[Line<'_>]) -> Option<(usize, LastError)> {
             && !lines[at].text.starts_with([' ', '\t'])
     });
     let closing = calm.nth(LINES_OF_A_SHUTDOWN).map_or(0, |at| at + 1)..lines.len();
-    let is_telling = |at: &usize| !says(lines[*at].text, "after-error") && !says(lines[*at].text, "of-a-request");
+    let is_an_echo = |text: &str| text.len() <= LONGEST_ECHO && says(text, "after-error");
+    let is_telling = |at: &usize| !is_an_echo(lines[*at].text) && !says(lines[*at].text, "of-a-request");
     let is_raised = |&at: &usize| match traces[at] {
         Some(TraceLine::Error(_)) => true,
         _ => at > 0 && traces[at - 1] == Some(TraceLine::Heading),
@@ -82,6 +86,13 @@ mod tests {
         let wrapped = "OSError: no disk\nThe above exception was the direct cause of the following exception:\nAppError: no start";
         assert_eq!(last_error(wrapped), "OSError: no disk");
         assert_eq!(last_error("KeyError: 'PORT'\nERROR Worker failed to boot."), "KeyError: 'PORT'");
+    }
+
+    #[test]
+    fn an_exit_code_is_an_error_of_its_own_only_with_the_programs_output() {
+        assert_eq!(last_error("ERROR the hook ended: exit status 2"), "");
+        let with_output = format!("ERROR the hook ended: exit status 2, stderr: {}", "no such tier; ".repeat(30));
+        assert_eq!(last_error(&with_output), with_output);
     }
 
     #[test]

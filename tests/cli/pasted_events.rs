@@ -194,3 +194,12 @@ fn a_runtime_outage_before_disk_pressure_is_not_its_symptom() {
     assert_eq!(causes(&report), ["node.disk-pressure", "node.runtime-down"]);
     assert_eq!(live_causes(&report), ["node.disk-pressure"]);
 }
+
+#[test]
+fn in_a_watch_the_order_of_rows_tells_that_a_pod_was_stopping() {
+    let report = diagnose(
+        "0s  Normal  Started  pod/cart-0  Started container api\n0s  Normal  Killing  pod/cart-0  Stopping container api\n\
+         0s  Warning  Unhealthy  pod/cart-0  Readiness probe failed: HTTP probe failed with statuscode: 503\n",
+    );
+    assert_eq!(report["incidents"][0]["status"], "recovered");
+}

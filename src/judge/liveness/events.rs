@@ -106,11 +106,16 @@ fn end_of_probe<'e>(
     });
     let with_reason = |reason: &'static str| others.clone().filter(move |other| other.reason == reason);
     let seen = Some(signal.seen).filter(|seen| seen.first.is_known() && with_reason("BackOff").next().is_none())?;
+    // `get events --watch` gives every row the age 0s.
+    let is_earlier = |left: &Event, right: &Event| {
+        left.last.is_before(right.last)
+            || (left.last == right.last && left.last.age(None) == Some(0) && left.quote < right.quote)
+    };
     let is_final_stop = |stop: &&Event| {
         stop.count == 1
             && stop.last.is_known()
             && stop.quote.text.starts_with("Stopping container")
-            && with_reason("Started").all(|start| start.last.is_before(stop.last))
+            && with_reason("Started").all(|start| is_earlier(start, stop))
             && (!seen.first.is_before(stop.last) || world.is_older(seen.last, PROBE_WARM_UP))
     };
     if let Some(stop) = with_reason("Killing").find(is_final_stop) {
