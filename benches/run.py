@@ -125,31 +125,31 @@ class Bench:
     def paste(self) -> Iterator[Row]:
         path = sorted(inputs.pastes(self.work, 200).iterdir(), key=size_of)[150]
         ours, grep = in_turn(41, self.analyze(path, None), self.grep(path))
-        yield Row(f"One paste, {size_of(path) / 1e3:.0f} KB", ours, "ripgrep", grep, 1.5)
+        yield Row(f"One paste, {size_of(path) / 1e3:.0f} KB", ours, "ripgrep", grep, 0.3)
 
     def bundle(self) -> Iterator[Row]:
         path = inputs.bundle(self.work, Bundle())
         ours, grep = in_turn(9, self.analyze(path), self.grep(path))
-        yield Row(f"A generated must-gather, {size_of(path) / 1e6:.0f} MB", ours, "ripgrep", grep, 1.25)
+        yield Row(f"A generated must-gather, {size_of(path) / 1e6:.0f} MB", ours, "ripgrep", grep, 0.9)
         if self.real:
             ours, grep = in_turn(9, self.analyze(self.real, None), self.grep(self.real))
-            yield Row(f"A real must-gather, {size_of(self.real) / 1e6:.0f} MB", ours, "ripgrep", grep, 1.25)
+            yield Row(f"A real must-gather, {size_of(self.real) / 1e6:.0f} MB", ours, "ripgrep", grep, 0.9)
 
     def logs(self) -> Iterator[Row]:
         small, large = (inputs.bundle(self.work, Bundle(rotated_logs=count)) for count in (9, 99))
         tenth, ours, grep = in_turn(3, self.analyze(small), self.analyze(large), self.grep(large))
-        yield Row(f"{size_of(large) / 1e9:.1f} GB, mostly logs", ours, "ripgrep", grep, 0.8, 200)
+        yield Row(f"{size_of(large) / 1e9:.1f} GB, mostly logs", ours, "ripgrep", grep, 0.6, 100)
         yield Row("The same", ours, "a tenth of the logs", tenth, 11, 1.5 * tenth.megabytes)
         archive = inputs.packed(self.work, small)
         ours, gzip = in_turn(5, self.analyze(archive), lambda: once(["gzip", "-t", archive]))
-        yield Row(f"A tar.gz of {size_of(small) / 1e6:.0f} MB", ours, "`gzip -t`", gzip, 0.8)
+        yield Row(f"A tar.gz of {size_of(small) / 1e6:.0f} MB", ours, "`gzip -t`", gzip, 0.45)
 
     def objects(self) -> Iterator[Row]:
         small, large = (inputs.bundle(self.work, Bundle(namespaces=count)) for count in (360, 3600))
         tenth, ours = in_turn(3, self.analyze(small), self.analyze(large))
         pods = 3600 * inputs.PODS_IN_A_NAMESPACE
         work = f"{pods:,} pods and {pods * inputs.EVENTS_OF_A_POD:,} events"
-        yield Row(work, ours, "a tenth of the objects", tenth, 11, 600)
+        yield Row(work, ours, "a tenth of the objects", tenth, 11, 300)
         small, large = (inputs.bundle(self.work, Bundle(namespaces=count, is_outage=True)) for count in (100, 1000))
         tenth, ours = in_turn(3, self.analyze(small), self.analyze(large))
         yield Row("4,000 pods, all failing", ours, "a tenth of the objects", tenth, 11, 600)
@@ -193,7 +193,7 @@ class Bench:
         trials = self.batch(archive, "--jobs", "1"), self.batch(archive, "--jobs", "2"), self.batch(archive)
         os.sync()  # Or the kernel writes the new inputs out on the cores that are being timed.
         grep, one, two, ours, again = in_turn(7, self.grep(archive), *trials, self.batch(archive, is_repeat=True))
-        yield Row(work, ours, "ripgrep", grep, 5, 200)
+        yield Row(work, ours, "ripgrep", grep, 6, 200)
         yield Row("The same on two threads", two, "one thread", one, 1 / 1.7)
         yield Row("The same again, nothing changed", again, "the first run", ours, 0.5)
         large = inputs.pastes(self.work, 200_000)

@@ -139,7 +139,10 @@ fn the_filter_searches_beyond_the_window_and_holds_after_back() {
     type_into(&mut page, "#filter", "s11");
     assert_eq!(page.ask(VISIBLE), 1);
     page.go_to("other.html");
-    page.loading(|page| _ = page.ask("history.back()"));
+    // A script that navigates may be gone before it answers.
+    let history = page.call("Page.getNavigationHistory", json!({}));
+    let before = &history["entries"][history["currentIndex"].as_u64().unwrap() as usize - 1];
+    page.loading(|page| _ = page.call("Page.navigateToHistoryEntry", json!({"entryId": before["id"]})));
     page.ask("new Promise(done => setTimeout(done, 200))");
     assert_eq!((page.of("#filter", "value"), page.ask(VISIBLE)), (json!("s11"), json!(1)));
 }
