@@ -21,6 +21,7 @@ pub fn find(word: Word<'_>, places: &mut Places) {
     let found = match word.after.as_bytes() {
         [b'(', ..] | [b'=', b'(', ..] => in_call(word),
         [b' ' | b':', ..] if LOGINS.has(word.text) => in_sentence(word).into_iter().collect(),
+        [b' ', b'a', b's', b' ', ..] => named_after(word).into_iter().collect(),
         [b'"', b' ', b'"', ..] => in_user_list(word).into_iter().collect(),
         _ => return,
     };
@@ -54,6 +55,12 @@ fn in_sentence(word: Word<'_>) -> Option<&str> {
         }
     }
     None
+}
+
+/// `… as the root password`.
+fn named_after(word: Word<'_>) -> Option<&str> {
+    let mut after = terms(head(word.after, 60).split('\n').next()?).take(4);
+    (is_weak(word.text) && after.any(|term| Telling::of(term.text) == Some(Telling::Password))).then_some(word.text)
 }
 
 fn is_user(word: &str) -> bool {

@@ -16,7 +16,15 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     let is_flag = word.text.starts_with('-') && word.text.len() > 4;
     let is_spaced = word.after.starts_with(' ') && word.after.trim_start_matches(' ').starts_with(['=', ':'])
         || word.after.starts_with(" -> ");
-    if !is_flag && !is_spaced && !word.after.starts_with([':', '=', '"', '\'', '\\', '>', ']', '%', '&']) {
+    let is_tag = tail(word.before, 12)
+        .trim_end_matches(|letter: char| letter == ':' || letter.is_ascii_alphanumeric())
+        .ends_with('<')
+        && word.before.ends_with(['<', ':']);
+    if !is_flag
+        && !is_spaced
+        && !is_tag
+        && !word.after.starts_with([':', '=', '"', '\'', '\\', '>', ']', '%', '&', '*'])
+    {
         return None;
     }
     let name = Telling::of(word.text)?;
@@ -24,8 +32,9 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     if word.before.ends_with("(using ") && [": YES)", ": NO)"].iter().any(|answer| word.after.starts_with(answer)) {
         return None;
     }
-    if word.before.ends_with('<') {
-        let rest = word.after.strip_prefix('>')?;
+    if is_tag && word.after.starts_with(['>', ' ']) {
+        let rest =
+            word.after[run(head(word.after, JUDGED), |letter| !"<>\n".contains(letter)).len()..].strip_prefix('>')?;
         let content = run(rest, |letter| letter != '<' && letter != '\n');
         let is_closed = rest[content.len()..].starts_with("</");
         return (is_closed && name.fits(content)).then(|| word.place_of(content));
@@ -67,10 +76,12 @@ impl<'t> Assignment<'t> {
     fn of(key: Word<'t>, may_be_go: bool) -> Option<Self> {
         let key_quote = quote(key.after);
         let closed = &key.after[key_quote.len()..];
-        let closed = closed.strip_prefix(']').unwrap_or(closed);
+        let closed = closed.strip_prefix(']').or(closed.strip_prefix("**")).unwrap_or(closed);
         let sign = closed.trim_start_matches(' ');
         let signs = ["=>", "->", ":=", ":", "=", "%3D", "%3d"];
         let spaced = signs.iter().find_map(|each| sign.strip_prefix(each))?;
+        // Markdown's bold may close after the colon.
+        let spaced = spaced.strip_prefix("**").filter(|_| key.before.ends_with("**")).unwrap_or(spaced);
         let by_colon = sign.starts_with(':') && !sign.starts_with(":=");
         let value = if by_colon || sign.len() < closed.len() { spaced.trim_start_matches([' ', '\t']) } else { spaced };
         // The first of a list, and Python's bytes.

@@ -1,11 +1,14 @@
 //! Secrets among the arguments of a known program, on a command line or as the items of a list.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
+use super::names::is_harmless;
 use super::values::{OPENINGS, is_ordinary, is_placeholder};
 use super::{Places, settings};
+use crate::parse::scan::ByteSet;
 use crate::report::mask::lists::{COMMANDS, List, Words};
 use crate::report::mask::words::{Word, head, run, tail};
 
@@ -50,7 +53,9 @@ pub fn listed(word: Word<'_>, places: &mut Places) {
     let is_after_command = word.text.ends_with("rgs") && has_command(word);
     let mut previous = if is_after_command { "command" } else { "" };
     // Go prints a script's words like any others.
-    for item in items.split(separator).map(|item| item.trim_matches([' ', '\\', '"', '\''])) {
+    for item in
+        items.split(separator).map(|item| item.trim_matches([' ', '\\', '"', '\''])).filter(|item| !item.is_empty())
+    {
         if previous == "-c" && separator == ' ' {
             break;
         }
@@ -67,7 +72,7 @@ pub fn has_command(args: Word<'_>) -> bool {
 
 fn secrets<'t>(option: &str, arguments: &[&'t str]) -> Vec<&'t str> {
     let unquoted = |rest: &'t str| rest.trim_start_matches('=').trim_matches(['"', '\'', '\\']);
-    let value = |index: usize, option: &str| match arguments[index].strip_prefix(option)? {
+    let value = |index: usize, option: &str| match after_option(arguments[index], option)? {
         "" => arguments.get(index + 1).copied().filter(|next| !next.starts_with('-')),
         rest if option.len() == 2 && !arguments[index].starts_with("-pass") || rest.starts_with('=') => {
             Some(unquoted(rest))
@@ -93,6 +98,24 @@ fn secrets<'t>(option: &str, arguments: &[&'t str]) -> Vec<&'t str> {
         }
         _ => places.filter_map(|index| value(index, option)).take(1).collect(),
     }
+}
+
+/// The rest of an argument that has this option, also as the last of several letters: `-fsu`.
+fn after_option<'t>(argument: &'t str, option: &str) -> Option<&'t str> {
+    let letters = argument.strip_prefix('-').filter(|letters| letters.len() <= 5 && ByteSet::LETTERS.spells(letters));
+    let is_last = option.len() == 2 && letters.is_some_and(|letters| letters.ends_with(&option[1..]));
+    argument.strip_prefix(option).or(is_last.then_some(""))
+}
+
+/// `create secret generic db --from-literal=KEY=SECRET`, whatever the key.
+pub fn literal(word: Word<'_>) -> Option<Range<usize>> {
+    let is_of_a_secret =
+        || tail(word.before, LONGEST_COMMAND).rsplit("create ").next().is_some_and(|rest| rest.starts_with("secret "));
+    let pair = (word.text == "--from-literal" && is_of_a_secret())
+        .then(|| arguments(head(word.after.get(1..)?, LONGEST_COMMAND)).next())??;
+    let (key, value) = pair.split_once('=')?;
+    let value = value.trim_matches(['"', '\'', '\\']);
+    (!is_harmless(key) && !is_placeholder(value)).then(|| word.place_of(value))
 }
 
 /// `echo SECRET | docker login --password-stdin`.

@@ -74,6 +74,7 @@ fn find(text: &str, sort: Sort) -> (Places, Places) {
         accounts::find(word, &mut places);
         let found = shapes::secret(word)
             .or_else(|| urls::secret(word))
+            .or_else(|| commands::literal(word))
             .or_else(|| pairs::secret(word))
             .or_else(|| assignments::secret(word))
             .or_else(|| phrases::secret(word))

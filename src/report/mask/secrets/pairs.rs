@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::assignments::{Assignment, JUDGED};
 use super::names::Telling;
 use super::{Places, settings};
-use crate::report::mask::words::{Word, head, run};
+use crate::report::mask::words::{Word, head, run, tail};
 
 /// How many other keys may stand between the two.
 const MOST_KEYS_BETWEEN: usize = 4;
@@ -28,7 +28,7 @@ pub fn setting(word: Word<'_>, places: &mut Places) {
 }
 
 fn is_name(key: &str) -> bool {
-    matches!(key, "name" | "Name")
+    matches!(key, "name" | "Name" | "Property")
 }
 
 fn is_key(key: &str) -> bool {
@@ -45,6 +45,10 @@ fn pair(word: Word<'_>, takes_keys: bool) -> Option<(&str, Assignment<'_>)> {
     let names = |key: &str| is_name(key) || takes_keys && is_key(key) || is_set && key == ".name";
     let (naming, value) = if names(word.text) {
         (word, later_keys(word).take_while(|key| !names(key.text)).find(|key| is_value(key.text))?)
+    } else if is_value(word.text) && word.before.trim_end_matches(' ').ends_with("\n+") {
+        // In a diff, the old value stands between the name and the new one.
+        let above = tail(word.before, 2 * JUDGED);
+        (word.at(word.start() - above.len() + above.rfind(" name:")? + 1, "name".len()), word)
     } else if is_value(word.text) && opens_entry(word) {
         (later_keys(word).take_while(|key| !is_value(key.text)).find(|key| names(key.text))?, word)
     } else {

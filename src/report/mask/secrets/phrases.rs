@@ -78,7 +78,7 @@ fn after_name<'t>(word: Word<'_>, line: &'t str) -> Option<&'t str> {
         // As in `the password for app is …`.
         let is_its_value = is_adjacent || is_of_someone && matches!(previous, "is" | "was" | "to");
         let is_secret = match () {
-            _ if is_named => false,
+            _ if is_named || FILLERS.has(term.text) => false,
             _ if is_password && is_its_value && previous != "of" && is_unusual(term.text, previous) => true,
             _ if is_password && previous == "=" => term.is_quoted,
             _ if is_adjacent && is_password && !is_dashed_name => {

@@ -119,6 +119,13 @@ pub fn looks_made_up(value: &str) -> bool {
 pub fn is_scrambled(run: &str) -> bool {
     let bytes = run.as_bytes();
     let has = |test: fn(&u8) -> bool| bytes.iter().any(test);
+    // The seed of one-time codes is in base32.
+    if bytes.len() >= 26
+        && has(u8::is_ascii_digit)
+        && bytes.iter().all(|byte| matches!(byte, b'A'..=b'Z' | b'2'..=b'7'))
+    {
+        return true;
+    }
     if bytes.len() < 10 || !has(u8::is_ascii_uppercase) || !has(u8::is_ascii_lowercase) {
         return false;
     }
