@@ -33,6 +33,10 @@ impl<'t> Word<'t> {
         Some(Self { whole: text, before: &text[..start], text: &text[start..end], after: &text[end..] })
     }
 
+    pub fn all(whole: &'t str) -> impl Iterator<Item = Self> {
+        std::iter::successors(Self::next(whole, 0), move |word| Self::next(whole, word.end()))
+    }
+
     pub fn within(whole: &'t str, start: usize, length: usize) -> Self {
         let (before, onward) = whole.split_at(start);
         Self { whole, before, text: &onward[..length], after: &onward[length..] }

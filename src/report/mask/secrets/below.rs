@@ -35,10 +35,6 @@ fn lone_word(below: &str) -> Option<&str> {
         .then_some(word)
 }
 
-fn words(line: &str) -> impl Iterator<Item = Word<'_>> {
-    std::iter::successors(Word::next(line, 0), |word| Word::next(line, word.end()))
-}
-
 fn announces(name: &str) -> bool {
     matches!(Telling::of(name), Some(Telling::Password | Telling::Token))
 }
@@ -46,9 +42,9 @@ fn announces(name: &str) -> bool {
 /// `Password:` or `the API key is:`.
 fn is_label_of(line: &str, value: &str) -> bool {
     let Some(label) = line.trim_end_matches('*').strip_suffix(':').or(line.strip_suffix(" is")) else { return false };
-    let names: Vec<_> = words(tail(label, 60)).filter_map(|word| Telling::of(word.text)).collect();
+    let names: Vec<_> = Word::all(tail(label, 60)).filter_map(|word| Telling::of(word.text)).collect();
     let is_last =
-        words(tail(label, 60)).filter(|word| word.text != "is").last().is_some_and(|word| announces(word.text));
+        Word::all(tail(label, 60)).filter(|word| word.text != "is").last().is_some_and(|word| announces(word.text));
     is_last && !is_ordinary(value) && !value.contains('=')
         || !names.is_empty() && label.contains(' ') && (is_weak(value) || looks_made_up(value))
 }
@@ -60,7 +56,7 @@ fn prints_secret(line: &str) -> bool {
     ["base64", "whoami -t", "create token", "/secrets/", "rand -", "pwgen"].iter().any(|sign| line.contains(sign))
         && !is_field
         && !line.contains(": ")
-        || words(line).any(|word| PRINTERS.has(word.text)) && words(line).any(names_secret) && !is_field
+        || Word::all(line).any(|word| PRINTERS.has(word.text)) && Word::all(line).any(names_secret) && !is_field
 }
 
 /// The cells under a title such as `Password`, or the one beside it.

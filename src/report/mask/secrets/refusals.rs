@@ -35,13 +35,12 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
 
 /// The words that may name the value. `secret` and `token` alone are the subject of too many sentences.
 fn names(text: &str) -> impl Iterator<Item = &str> {
-    let words = std::iter::successors(Word::next(text, 0), |word| Word::next(text, word.end()));
     let is_name = |word: &Word<'_>| {
         let is_noun =
             ["secret", "secrets", "credentials", "token"].iter().any(|noun| word.text.eq_ignore_ascii_case(noun));
         !word.before.ends_with('/') && (!is_noun || word.before.ends_with("for ") || word.before.ends_with("field "))
     };
-    words.filter(is_name).map(|word| word.text)
+    Word::all(text).filter(is_name).map(|word| word.text)
 }
 
 fn is_harmless_option(name: &str) -> bool {
