@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
 
 fn write_masked(understood: &Spool, masker: &mut Masker, out: &mut dyn Write) -> io::Result<()> {
     // What is recognised late in the input is to be hidden early in it too.
-    if masker.settings() != (false, false) {
+    if masker.is_on() {
         for batch in SORTS.into_iter().chain([SECRET_DATA]).flat_map(|sort| understood.batches(sort)) {
             masker.value(&mut batch?);
         }

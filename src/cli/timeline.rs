@@ -100,8 +100,10 @@ fn write_all(
     const AT_A_TIME: usize = 2000;
     const OPENING: &str = "\n  \"entries\": [";
     // What is recognised late in the timeline is to be hidden early in it too.
-    for mut chunk in entries.chunks(AT_A_TIME) {
-        masker.all(&mut (&mut frame.cluster.clone(), &mut chunk));
+    if masker.is_on() {
+        for mut chunk in entries.chunks(AT_A_TIME) {
+            masker.all(&mut (&mut frame.cluster.clone(), &mut chunk));
+        }
     }
     masker.all(&mut frame);
     let mut chunks = entries.chunks(AT_A_TIME).map(|mut chunk| {

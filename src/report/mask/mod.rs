@@ -43,6 +43,10 @@ impl Masker {
         (self.secrets.is_some(), self.stand_ins.is_some())
     }
 
+    pub fn is_on(&self) -> bool {
+        self.settings() != (false, false)
+    }
+
     /// Takes note of the Secrets' data and the pods' variables and arguments, to hide them wherever they are repeated.
     pub fn learn(&mut self, world: &World) -> &mut Self {
         self.secrets.iter_mut().for_each(|secrets| secrets.learn(world));
