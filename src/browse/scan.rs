@@ -65,7 +65,7 @@ pub fn blocks(
             return;
         }
         let kept = back(bytes, end, margin, context + REACH_LINES).max(end.saturating_sub(LONGEST_LINE));
-        first_line += memchr_iter(b'\n', &bytes[..kept]).count() as u64;
+        first_line += crate::cite::count_breaks(&bytes[..kept]) as u64;
         buffer.copy_within(kept..filled, 0);
         (filled, start) = (filled - kept, end - kept);
     }
@@ -126,7 +126,7 @@ impl Block<'_> {
     /// Each line of its own, with its number.
     pub fn lines(&self) -> impl Iterator<Item = (u64, Range<usize>)> {
         let next = |start: usize| (start < self.own.end).then(|| start..line_end(&self.bytes[..self.own.end], start));
-        let first = self.first_line + memchr_iter(b'\n', &self.bytes[..self.own.start]).count() as u64;
+        let first = self.first_line + crate::cite::count_breaks(&self.bytes[..self.own.start]) as u64;
         (first..).zip(std::iter::successors(next(self.own.start), move |line| next(line.end)))
     }
 
@@ -135,7 +135,7 @@ impl Block<'_> {
         let (reaches, mut ranges) = (self.reaches(ranges), ranges.iter().peekable());
         let (mut parents, mut number, mut at, mut passed) = (Parents::default(), self.first_line, 0, 0);
         for reach in reaches {
-            number += memchr_iter(b'\n', &self.bytes[at..reach.start]).count() as u64;
+            number += crate::cite::count_breaks(&self.bytes[at..reach.start]) as u64;
             at = reach.start;
             self.pass_parents(&mut parents, std::mem::replace(&mut passed, at)..at);
             let above: Vec<_> = self.kind.into_iter().chain(parents.lines()).collect();

@@ -1,6 +1,6 @@
 //! Finds the line around an offset, without a visit to each line of the text.
 
-use memchr::{memchr_iter, memrchr};
+use memchr::memrchr;
 
 const BLOCK_BYTES: usize = 512;
 
@@ -27,9 +27,13 @@ impl LineIndex {
     }
 }
 
+pub fn count_breaks(text: &[u8]) -> usize {
+    bytecount::count(text, b'\n')
+}
+
 fn advance((line, start): (u32, u32), from: usize, passed: &[u8]) -> (u32, u32) {
     let last_break = memrchr(b'\n', passed);
-    (line + memchr_iter(b'\n', passed).count() as u32, last_break.map_or(start, |end| (from + end + 1) as u32))
+    (line + count_breaks(passed) as u32, last_break.map_or(start, |end| (from + end + 1) as u32))
 }
 
 #[cfg(test)]

@@ -22,9 +22,16 @@ pub struct Quote {
     pub text: EcoString,
 }
 
+/// The same as `EcoString::from`, which copies a long text byte by byte.
+pub fn copy(text: &str) -> EcoString {
+    let mut copy = EcoString::with_capacity(text.len());
+    copy.push_str(text);
+    copy
+}
+
 impl Quote {
     pub fn end_line(&self) -> u32 {
-        self.line.saturating_add(memchr::memchr_iter(b'\n', self.text.as_bytes()).count() as u32)
+        self.line.saturating_add(super::count_breaks(self.text.as_bytes()) as u32)
     }
 
     pub fn position(&self) -> Position {
@@ -69,7 +76,7 @@ impl Quote {
             file: self.file.clone(),
             line: self.line + text[..start].matches('\n').count() as u32,
             column: text[line_start..start].chars().count() as u32 + if line_start == 0 { self.column } else { 1 },
-            text: text[start..end].trim_end().into(),
+            text: copy(text[start..end].trim_end()),
         };
         (lines, from - start..to - start)
     }
@@ -111,7 +118,7 @@ impl Quote {
             file: self.file.clone(),
             line: self.line + text[..start].matches('\n').count() as u32,
             column: left + if line_start == 0 { self.column } else { 1 },
-            text: format!("{lead}{}{tail}", rest[..end].trim_end()).into(),
+            text: copy(&[lead, rest[..end].trim_end(), tail].concat()),
         }
     }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 use ecow::EcoString;
 use rustc_hash::FxBuildHasher;
 
-use super::Quote;
 use super::lines::LineIndex;
 use super::source_map::{BREAK, Position, SourceMap, WRAP};
+use super::{Quote, copy};
 
 const LONGEST_QUOTE: usize = 16 * 1024;
 /// Past this, columns are counted in bytes, so that a file on one line stays linear.
@@ -183,7 +183,7 @@ impl<'a> Text<'a> {
         recent.resize(slots, EcoString::new());
         let slot = &mut recent[FxBuildHasher.hash_one(said) as usize & (slots - 1)];
         if slot != said {
-            *slot = said.into();
+            *slot = copy(said);
         }
         slot.clone()
     }

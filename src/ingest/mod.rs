@@ -63,7 +63,6 @@ pub fn ingest(inputs: &[Input], reading: &Reading, catalogue: &Catalogue) -> Res
         if cut_files.contains(&*document.file) {
             document.observed.logs.last_mut().into_iter().for_each(|log| log.is_cut = true);
         }
-        observed.bundle_files.extend((!document.observed.layouts.is_empty()).then(|| document.file.clone()));
         observed.append(document.observed);
         conditions.extend(document.conditions);
     }

@@ -64,19 +64,16 @@ pub fn judge<'j, 'w>(
         let said = signals.iter().filter(|signal| signal.rule().is_some_and(|rule| rule.is_named_by(excluded)));
         ruled_out.extend(said.map(|signal| (signal.id, "the objects show otherwise".to_owned())));
     }
-    let mut all: Vec<_> = hypotheses
-        .into_iter()
-        .chain(stated.map(Hypothesis::of))
-        .chain(met)
-        .map(|hypothesis| {
-            let signal = hypothesis.signal.map(|id| signals.get(id));
-            let of_signal = signal.map(|signal| match ruled_out.get(&signal.id) {
-                Some(why) => Decision::dismissed(Reason::RuledOut(why.clone())),
-                None => decisions[signal.id.0].clone(),
-            });
-            Judged::new(&facts, catalogue, hypothesis, signal, of_signal)
-        })
-        .collect();
+    // Each is large, and a list that grows leaves its earlier copies behind.
+    let mut all = Vec::with_capacity(hypotheses.len() + signals.len() + signals.conditions.len());
+    all.extend(hypotheses.into_iter().chain(stated.map(Hypothesis::of)).chain(met).map(|hypothesis| {
+        let signal = hypothesis.signal.map(|id| signals.get(id));
+        let of_signal = signal.map(|signal| match ruled_out.get(&signal.id) {
+            Some(why) => Decision::dismissed(Reason::RuledOut(why.clone())),
+            None => decisions[signal.id.0].clone(),
+        });
+        Judged::new(&facts, catalogue, hypothesis, signal, of_signal)
+    }));
     harm::corroborate(&mut all);
     all.sort_by_cached_key(|judged| rank::of_hypothesis(graph, judged));
     roots::link(graph, &mut all);

@@ -33,6 +33,7 @@ pub fn conditions(root: Field<'_>) -> Vec<Condition> {
     if !is_settled && !conditions.iter().any(Condition::is_bad) {
         conditions.extend(failing_state(status, DEPTH));
     }
+    conditions.shrink_to_fit();
     conditions
 }
 

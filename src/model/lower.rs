@@ -28,6 +28,11 @@ pub type Labels = Vec<(Name, Name)>;
 /// Resources, in cores, bytes or counts.
 pub type Amounts = Vec<(Name, f64)>;
 
+/// A filtered list is collected with room to spare, which adds up over thousands of objects.
+pub fn fitted<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+    items.collect::<Box<[T]>>().into_vec()
+}
+
 pub fn label<'l>(labels: &'l Labels, key: &str) -> Option<&'l str> {
     labels.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
 }
@@ -108,7 +113,7 @@ impl<'t> Field<'t> {
     }
 
     pub fn amounts(self) -> Amounts {
-        self.entries().filter_map(|(key, value)| Some((self.text.shared(key), quantity(value.str())?))).collect()
+        fitted(self.entries().filter_map(|(key, value)| Some((self.text.shared(key), quantity(value.str())?))))
     }
 
     /// The short values of a Secret. The tree leaves them out, so that no quote shows one, but says where each starts.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::kinds::{
     Autoscaler, Claim, Endpoints, Ingress, Node, Pod, PodSpec, Policy, Quota, Service, Volume, Workload, fields,
 };
-use super::lower::{Cited, Field, Labels};
+use super::lower::{Cited, Field, Labels, fitted};
 use super::{Condition, Health, Key, Name};
 use crate::cite::Quote;
 use crate::parse::item::Form;
@@ -113,9 +113,7 @@ impl Object {
             quote: metadata.get("name").or(status).or(root).quote(),
             uid: metadata.get("uid").str().into(),
             labels: metadata.get("labels").present().map(Field::labels).or((form != Form::Table).then(Vec::new)),
-            annotations: annotations
-                .filter_map(|(name, value)| Some((root.text.shared(name), value.cited()?)))
-                .collect(),
+            annotations: fitted(annotations.filter_map(|(name, value)| Some((root.text.shared(name), value.cited()?)))),
             owner: owner.map(|owner| root.key(owner.get("kind").str(), &key.namespace, owner.get("name").str())),
             owner_quote: owner.map(|owner| owner.get("name").quote()),
             created: metadata.get("creationTimestamp").when(),
@@ -204,9 +202,7 @@ fn conditions(kind: &str, status: Field<'_>) -> Vec<Condition> {
     };
     let is_ready_pod = kind == "Pod" && all().any(|field| is_true(field, &["Ready"]));
     let telling = all().filter(|&field| !(is_ready_pod && is_true(field, &IMPLIED_BY_READY)));
-    let mut conditions: Vec<_> = telling.map(Condition::lower).collect();
-    conditions.shrink_to_fit();
-    conditions
+    fitted(telling.map(Condition::lower))
 }
 
 impl Body {

@@ -39,6 +39,7 @@ impl Selector {
             }))
             .collect();
         requirements.sort();
+        requirements.shrink_to_fit();
         Self(requirements)
     }
 

@@ -1,6 +1,8 @@
 //! Removes what terminals, mail and trackers add to a paste. Every line stays where it was.
 
 use std::borrow::Cow;
+use std::iter::once;
+use std::ops::{BitOr, Range};
 use std::sync::Arc;
 
 use memchr::{memchr, memchr3_iter, memmem, memrchr};
@@ -58,14 +60,16 @@ fn has_only_curly_quotes(text: &str) -> bool {
 /// An offset in each line that may hold decoration, in order.
 fn marks(raw: &str, cleaner: &Cleaner) -> Vec<usize> {
     let bytes = raw.as_bytes();
-    let line_starts = || std::iter::once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
+    let line_starts = || once(0).chain(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
     if cleaner.is_joined_quote {
         return line_starts().filter(|&start| bytes.get(start).is_some_and(|&first| first != b'\n')).collect();
     }
-    let mut marks: Vec<usize> = memchr3_iter(0x1b, b'\r', BREAK, bytes).collect();
-    marks.extend(memchr::memchr_iter(CUT as u8, bytes));
     let is_decoration = |&at: &usize| cleaner.letter(&raw[at..], true).is_some();
-    marks.extend(memchr3_iter(0xc2, 0xe2, 0xef, bytes).filter(is_decoration));
+    let is_mark = |&at: &usize| match bytes[at] {
+        0xc2 | 0xe2 | 0xef => is_decoration(&at),
+        control => [0x1b, b'\r', BREAK, CUT as u8].contains(&control),
+    };
+    let mut marks: Vec<usize> = unprintable_blocks(bytes).flatten().filter(is_mark).collect();
     if cleaner.is_paste {
         marks.extend(memchr3_iter(b'>', b'`', b'&', bytes).filter(|&at| match bytes[at] {
             b'>' => at == 0 || bytes[at - 1] == b'\n',
@@ -80,6 +84,16 @@ fn marks(raw: &str, cleaner: &Cleaner) -> Vec<usize> {
     }
     marks.sort_unstable();
     marks
+}
+
+/// The stretches that hold anything but printable ASCII and line feeds. The test compiles to vector instructions.
+fn unprintable_blocks(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    const BLOCK: usize = 128;
+    let is_unprintable = |&byte: &u8| u8::from((byte.cast_signed() < 0x20) & (byte != b'\n'));
+    let (blocks, rest) = bytes.as_chunks::<BLOCK>();
+    let found =
+        blocks.iter().enumerate().filter(move |(_, block)| block.iter().map(is_unprintable).fold(0, u8::bitor) != 0);
+    found.map(|(index, _)| index * BLOCK..(index + 1) * BLOCK).chain(once(bytes.len() - rest.len()..bytes.len()))
 }
 
 #[derive(Default)]

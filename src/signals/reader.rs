@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Matched, Occurrences, Origin, Signal, SignalId, Source};
-use crate::cite::{Quote, plain, shorten};
+use crate::cite::{Quote, copy, plain, shorten};
 use crate::model::{Key, Name, Stage, World};
 use crate::parse::scheduler::verdicts;
 use crate::rules::matching::{Match, Message, Recent};
@@ -130,7 +130,7 @@ impl<'w> Reader<'w> {
         signal.values = found.values;
         // A status without a message may be quoted by its table row, which is no sentence.
         if !matches!(statement.source, Source::Outcome) || !is_table_row(&message, statement.reason) {
-            signal.values.set("message", message.trim());
+            signal.values.set("message", copy(message.trim()));
         }
         signal.container = signal.values.get("container").unwrap_or_default().into();
         signal.stage = found.stage;

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use memchr::{memchr, memchr_iter, memrchr, memrchr_iter};
+use memchr::{memchr, memrchr, memrchr_iter};
 use rustc_hash::FxHashMap;
 
 use super::templates;
-use crate::cite::Quote;
+use crate::cite::{Quote, copy, count_breaks};
 use crate::ingest::as_text;
 use crate::model::{Log, LogEntry, RATE_WINDOW, RepeatStats, TEMPLATE, Writer};
 use crate::parse::log::{Level, LogLine, prefix_at};
@@ -85,12 +85,12 @@ impl<'i> Digest<'i> {
         let kept = |index: u64, at| KeptLine::new(first_line + index, before + index, line_around(chunk, at));
         let (mut counted_to, mut index) = (0, 0);
         for (at, key) in fresh {
-            index += memchr_iter(b'\n', &chunk[counted_to..at]).count() as u64;
+            index += count_breaks(&chunk[counted_to..at]) as u64;
             counted_to = at;
             let most = self.lines_for(key);
             push_bounded(&mut self.seen.entry(key).or_default().lines, kept(index, at), most);
         }
-        let last = index + memchr_iter(b'\n', &chunk[counted_to..]).count() as u64;
+        let last = index + count_breaks(&chunk[counted_to..]) as u64;
         self.lines += last + 1;
         let tail_lines = if self.run == Run::Rotated { 1 } else { LONGEST_TAIL };
         let mut starts: Vec<_> = memrchr_iter(b'\n', chunk).map(|end| end + 1).chain([0]).take(tail_lines).collect();
@@ -200,7 +200,7 @@ impl<'i> Digest<'i> {
                 file: self.file.clone(),
                 line: line.number.try_into().unwrap_or(u32::MAX),
                 column: 1,
-                text: text.into(),
+                text: copy(text),
             };
             let entry = entry(quote, &prefix_at(text, 0).unwrap_or_default());
             Some(LogEntry { lines_after: self.lines - 1 - line.place, repeats: with_rate(same), ..entry })

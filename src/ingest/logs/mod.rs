@@ -14,7 +14,7 @@ pub use digest::fold_rotated;
 pub use writer::{Author, fetch_error};
 
 use super::as_text;
-use crate::cite::{Span, Text};
+use crate::cite::{Span, Text, count_breaks};
 use crate::model::{Log, LogEntry};
 use crate::parse::log::{self, LogLine, PodName};
 use crate::rules::matching::Wordings;
@@ -132,7 +132,7 @@ impl<'i> Logs<'i> {
 
     fn feed_unparsed(&mut self, first_line: u64, lines: &[u8]) {
         if self.keeps_sections {
-            let breaks = memchr::memchr_iter(b'\n', &lines[..lines.len() - 1]).count() as u64;
+            let breaks = count_breaks(&lines[..lines.len() - 1]) as u64;
             self.open[self.last].add_section(first_line..=first_line + breaks, 0);
         }
         self.feed(self.last, first_line, lines);

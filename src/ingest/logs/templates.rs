@@ -1,11 +1,13 @@
 //! Finds the lines of a long log that look like errors, and tells which of them say the same.
 
+use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 use memchr::{memchr, memrchr};
 use regex::bytes::Regex;
 
 use crate::model::TEMPLATE;
+use crate::parse::scan::ByteSet;
 
 /// Enough to reach the message behind the prefixes of a runtime, a journal and a logger.
 const HASHED_BYTES: usize = 256;
@@ -39,18 +41,17 @@ fn opens_with_klog_error(line: &[u8]) -> bool {
 
 /// A hash of the words that hold no digit, so that times, addresses and generated names do not count.
 fn template(line: &[u8]) -> u32 {
-    let (mut hash, mut word, mut has_digit) = (0_u32, 0_u32, false);
+    const WORD_BYTES: ByteSet = ByteSet::ALPHANUMERIC.and(b"-");
+    let (mut words, mut count, mut word, mut has_digit) = ([0; HASHED_BYTES], 0, 0_u32, false);
+    // No branch here: one would be mispredicted at each end of every word.
     for &byte in line {
-        if byte.is_ascii_alphanumeric() || byte == b'-' {
-            word = word.wrapping_mul(31).wrapping_add(byte.into());
-            has_digit |= byte.is_ascii_digit();
-        } else {
-            if word != 0 && !has_digit {
-                hash = (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9);
-            }
-            (word, has_digit) = (0, false);
-        }
+        let goes_on = WORD_BYTES.has(byte);
+        words[count % HASHED_BYTES] = word;
+        count += usize::from(!goes_on & (word != 0) & !has_digit);
+        word = select_unpredictable(goes_on, word.wrapping_mul(31).wrapping_add(byte.into()), 0);
+        has_digit = goes_on & (has_digit | byte.is_ascii_digit());
     }
+    let hash = words[..count].iter().fold(0_u32, |hash, word| (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9));
     // The last word counts unless the limit may have cut it.
     let last = if has_digit || line.len() == HASHED_BYTES { 0 } else { word };
     hash ^ last | TEMPLATE

@@ -19,8 +19,7 @@ pub struct ListCut {
 
 /// The last cut in a list that is still open at the end of the text.
 pub fn cut(text: &[u8]) -> Option<ListCut> {
-    let starts = memrchr_iter(b'\n', text).map(|end| end + 1).chain([0]);
-    let mut outermost = starts.filter(|&start| text.get(start).is_some_and(|first| !first.is_ascii_whitespace()));
+    let mut outermost = outermost_lines(text);
     let last = outermost.next()?;
     if matches!(text[last], b'{' | b'[') {
         return json(text, last);
@@ -29,6 +28,23 @@ pub fn cut(text: &[u8]) -> Option<ListCut> {
     let key = std::iter::once(last).chain(outermost).find(|start| !is_item(start))?;
     let first_item = key + memchr::memchr(b'\n', &text[key..])? + 1;
     (text[key..first_item].trim_ascii_end() == b"items:").then(|| yaml(text, first_item))?
+}
+
+/// The starts of the lines that are not indented, the last first. The test of a block compiles to vector instructions.
+fn outermost_lines(text: &[u8]) -> impl Iterator<Item = usize> {
+    const BLOCK: usize = 64;
+    let (before, from) = (&text[..text.len().saturating_sub(1)], text.get(1..).unwrap_or_default());
+    let ((before, rest), (from, _)) = (before.as_chunks::<BLOCK>(), from.as_chunks::<BLOCK>());
+    let may_have_one = |before: &[u8; BLOCK], from: &[u8; BLOCK]| {
+        before.iter().zip(from).fold(0, |any, (&before, &first)| any | u8::from((before == b'\n') & (first != b' ')))
+            != 0
+    };
+    let blocks = (0..from.len()).rev().filter(move |&index| may_have_one(&before[index], &from[index]));
+    let places = blocks.flat_map(|index| (index * BLOCK + 1..(index + 1) * BLOCK + 1).rev());
+    let is_start = |&at: &usize| {
+        (at == 0 || text[at - 1] == b'\n') && text.get(at).is_some_and(|first| !first.is_ascii_whitespace())
+    };
+    (text.len() - rest.len()..text.len()).rev().chain(places).chain([0]).filter(is_start)
 }
 
 /// The last cut in the table whose header may start at `header`.
@@ -44,7 +60,8 @@ pub fn table(text: &[u8], header: usize) -> Option<ListCut> {
 fn yaml(text: &[u8], first_item: usize) -> Option<ListCut> {
     let items = &text[first_item..];
     let indent = &items[..items.iter().position(|&byte| byte != b' ')?];
-    let end = first_item + memmem::rfind(items, &[b"\n", indent, b"- "].concat())?;
+    let opening = [b"\n", indent, b"- "].concat();
+    let end = first_item + memmem::find_iter(items, &opening).last()?;
     Some(ListCut { end, closing: "\nkind: List\n", resume: end, opening: b"apiVersion: v1\nitems:".to_vec() })
 }
 

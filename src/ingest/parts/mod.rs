@@ -7,6 +7,7 @@ use std::io::Read;
 
 use memchr::{memchr, memchr_iter, memmem, memrchr};
 
+use crate::cite::count_breaks;
 use crate::source::Limits;
 use lists::ListCut;
 
@@ -15,7 +16,7 @@ const HEAD_BYTES: usize = 512 << 10;
 /// So is one that ends within this, but for its long logs.
 const PART_BYTES: usize = 8 << 20;
 /// Fits the second-level cache, so that each scan after the first costs no trip to memory.
-const WINDOW_BYTES: usize = 256 << 10;
+const WINDOW_BYTES: usize = 128 << 10;
 
 pub struct Part<'p> {
     pub bytes: &'p [u8],
@@ -91,7 +92,7 @@ impl<'p> Parts<'p> {
 
     /// Reads a file of any content. Returns why some of it was not read.
     pub fn read(mut self, sink: &mut dyn Sink) -> Vec<String> {
-        self.fill(HEAD_BYTES);
+        self.fill(self.first_bytes());
         let mut ending = if !self.is_at_end && marks::is_only_log(self.held()) { Ending::Log } else { Ending::Other };
         loop {
             match ending {
@@ -108,6 +109,10 @@ impl<'p> Parts<'p> {
         self.into_gaps()
     }
 
+    fn first_bytes(&self) -> usize {
+        if self.is_list { WINDOW_BYTES } else { HEAD_BYTES }
+    }
+
     fn into_gaps(mut self) -> Vec<String> {
         let (count, most) = (self.cut_lines, self.limits.line_bytes);
         if count > 0 {
@@ -122,7 +127,7 @@ impl<'p> Parts<'p> {
     fn parse_part(&mut self, sink: &mut dyn Sink) -> Ending {
         // Positions in a text are 31 bits wide, and replacing invalid bytes can triple it.
         let most = self.limits.document_bytes.min(i32::MAX as usize / 3);
-        let mut size = HEAD_BYTES;
+        let mut size = self.first_bytes();
         loop {
             self.fill(size.min(most + 1));
             if self.is_at_end && self.filled <= most {
@@ -151,12 +156,14 @@ impl<'p> Parts<'p> {
                      --max-document-size raises the limit"
                 ));
             }
-            size = (size * 2).max(PART_BYTES);
+            size = if size < HEAD_BYTES { HEAD_BYTES } else { (size * 2).max(PART_BYTES) };
         }
     }
 
     fn hand_on(&mut self, sink: &mut dyn Sink, end: usize, cut: Option<ListCut>) -> Ending {
-        blank_minikube_marks(&mut self.buffer[..end]);
+        if !self.is_list {
+            blank_minikube_marks(&mut self.buffer[..end]);
+        }
         let closed = cut.as_ref().map(|cut| [&self.buffer[..end], cut.closing.as_bytes()].concat());
         let ending = sink.text(&Part {
             bytes: closed.as_deref().unwrap_or(&self.buffer[..end]),
@@ -173,8 +180,6 @@ impl<'p> Parts<'p> {
                 self.consume(memchr_iter(b'\n', &self.buffer[..end]).take(parsed).last().map_or(0, |end| end + 1));
             }
             (_, Some(cut)) => self.reopen_list(&cut),
-            // Nothing follows, so its lines need no counting.
-            _ if self.is_at_end && end == self.filled => self.filled = 0,
             _ => self.consume(end),
         }
         ending
@@ -188,7 +193,7 @@ impl<'p> Parts<'p> {
         self.buffer.truncate(self.filled);
         self.buffer.splice(..0, cut.opening.iter().copied());
         self.filled += cut.opening.len();
-        self.lines_before -= memchr_iter(b'\n', &cut.opening).count() as u64;
+        self.lines_before -= count_breaks(&cut.opening) as u64;
         self.columns_before = columns.saturating_sub(cut.opening.len());
     }
 
@@ -242,7 +247,11 @@ impl<'p> Parts<'p> {
     }
 
     fn consume(&mut self, length: usize) {
-        self.lines_before += memchr_iter(b'\n', &self.buffer[..length]).count() as u64;
+        // Where nothing follows, the lines need no counting.
+        if self.is_at_end && length == self.filled {
+            return self.filled = 0;
+        }
+        self.lines_before += count_breaks(&self.buffer[..length]) as u64;
         self.columns_before = 0;
         self.buffer.copy_within(length..self.filled, 0);
         self.filled -= length;

@@ -22,8 +22,10 @@ pub struct Store {
 }
 
 struct Inner {
-    /// The objects and events of all files. Joining a list for each file at the end would hold everything twice.
+    /// The objects, events and listings of all files. Joining a list for each at the end would hold everything twice.
     shared: Observed,
+    files: Vec<Arc<str>>,
+    /// Of the files that hold anything else.
     documents: Vec<Document>,
     totals: Totals,
     floor: usize,
@@ -40,7 +42,7 @@ pub struct Counted {
 }
 
 pub struct Stored {
-    /// Objects and events, in the order of their files.
+    /// Objects, events and listings in the order of their files, and what the files' paths tell.
     pub observed: Observed,
     /// With all else, in the same order.
     pub documents: Vec<Document>,
@@ -51,7 +53,8 @@ pub struct Stored {
 
 impl Store {
     pub fn new(most_bytes: u64) -> Self {
-        let inner = Inner { shared: Observed::default(), documents: Vec::new(), totals: [(0, 0); RANKS], floor: 0 };
+        let (shared, files, documents) = Default::default();
+        let inner = Inner { shared, files, documents, totals: [(0, 0); RANKS], floor: 0 };
         Self { most_bytes, inner: Mutex::new(inner) }
     }
 
@@ -62,20 +65,29 @@ impl Store {
 
     pub fn add(&self, mut document: Document, mut counted: Counted) {
         let mut inner = self.count_and_lock(&mut document.observed, &mut counted);
-        let own = &mut document.observed;
-        join(&mut inner.shared.objects, take(&mut own.objects));
-        join(&mut inner.shared.events, take(&mut own.events));
+        inner.files.push(document.file.clone());
+        let (own, shared) = (&mut document.observed, &mut inner.shared);
+        shared.bundle_files.extend((!own.layouts.is_empty()).then(|| document.file.clone()));
+        shared.layouts.extend(take(&mut own.layouts));
+        shared.layouts.dedup();
+        join(&mut shared.stamps, take(&mut own.stamps));
+        join(&mut shared.objects, take(&mut own.objects));
+        join(&mut shared.events, take(&mut own.events));
+        join(&mut shared.listings, take(&mut own.listings));
         own.logs.shrink_to_fit();
-        own.listings.shrink_to_fit();
         own.changes.shrink_to_fit();
-        inner.documents.push(document);
+        if !own.changes.is_empty() || !document.conditions.is_empty() || lists(own).iter().any(|list| list.has_any()) {
+            inner.documents.push(document);
+        }
     }
 
     pub fn finish(self) -> Stored {
-        let Inner { shared: mut observed, mut documents, totals, floor } =
+        let Inner { shared: mut observed, mut files, mut documents, totals, floor } =
             self.inner.into_inner().unwrap_or_else(PoisonError::into_inner);
-        documents.sort_by(|left, right| left.file.cmp(&right.file));
-        let places: FxHashMap<_, _> = documents.iter().map(|document| &*document.file).zip(0_u32..).collect();
+        files.sort_unstable();
+        let places: FxHashMap<_, _> = files.iter().map(|file| &**file).zip(0_u32..).collect();
+        sort_by_file(&mut documents, &places, |document| &document.file);
+        sort_by_file(&mut observed.listings, &places, |listing| &listing.capture.file);
         sort_by_file(&mut observed.objects, &places, |object| &object.capture.file);
         sort_by_file(&mut observed.events, &places, |event| &event.quote.file);
         let dropped = totals[..floor].chunks(STEPS).map(|class| class.iter().map(|(count, _)| count).sum::<u64>());
@@ -140,12 +152,17 @@ fn lists(observed: &mut Observed) -> [&mut dyn List; 9] {
 }
 
 trait List {
+    fn has_any(&self) -> bool;
     fn count(&self, from: usize, totals: &mut Totals);
     /// Returns the new length.
     fn drop_beneath(&mut self, floor: usize, from: usize) -> usize;
 }
 
 impl<T: Ranked> List for Vec<T> {
+    fn has_any(&self) -> bool {
+        !self.is_empty()
+    }
+
     fn count(&self, from: usize, totals: &mut Totals) {
         for item in &self[from..] {
             let (count, bytes) = &mut totals[item.rank()];

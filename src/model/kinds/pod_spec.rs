@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Taint;
 use crate::cite::Quote;
-use crate::model::lower::{Amounts, Cited, Field, amount};
+use crate::model::lower::{Amounts, Cited, Field, amount, fitted};
 use crate::model::{Name, Selector};
 use crate::parse::item::Form;
 
@@ -66,7 +66,7 @@ pub struct Container {
     pub memory_limit: Option<Cited>,
     pub env: Vec<(Name, Cited)>,
     pub probes: Vec<Probe>,
-    /// Paths, and the volumes mounted there.
+    /// Paths, and the volumes mounted there. Only a pod with claims has any use for them.
     pub mounts: Vec<(Name, Name)>,
 }
 
@@ -94,13 +94,16 @@ pub struct Probe {
 
 impl PodSpec {
     pub fn lower(spec: Field<'_>, form: Form) -> Self {
-        let containers = |key, is_init| spec.get(key).items().map(move |each| Container::lower(each, is_init));
         let affinity =
             spec.at("affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms");
         let tolerations = spec.get("tolerations").present().map(|list| list.items().map(Toleration::lower).collect());
         let claim = |volume: Field<'_>| {
             Some((volume.get("name").name(), volume.at("persistentVolumeClaim.claimName").cited()?))
         };
+        let claims = fitted(spec.get("volumes").items().filter_map(claim));
+        let has_claims = !claims.is_empty();
+        let containers =
+            |key, is_init| spec.get(key).items().map(move |each| Container::lower(each, is_init, has_claims));
         let selector = Some(spec.get("nodeSelector")).filter(|selector| selector.entries().next().is_some());
         Self {
             node: spec.get("nodeName").cited(),
@@ -114,7 +117,7 @@ impl PodSpec {
             containers: containers("initContainers", true).chain(containers("containers", false)).collect(),
             requests: spec.at("resources.requests").amounts(),
             overhead: spec.get("overhead").amounts(),
-            claims: spec.get("volumes").items().filter_map(claim).collect(),
+            claims,
             references: Reference::all_of(spec),
             dns_policy: Some(spec.get("dnsPolicy"))
                 .filter(|policy| policy.str() != "ClusterFirst")
@@ -177,7 +180,7 @@ impl Reference {
             let name = source.get("secretName").or(source.get("name")).cited()?;
             (source.get("optional").flag() != Some(true)).then_some(Self { kind, name, is_mounted })
         };
-        holders.filter_map(lower).collect()
+        fitted(holders.filter_map(lower))
     }
 }
 
@@ -201,7 +204,7 @@ impl Toleration {
 }
 
 impl Container {
-    fn lower(field: Field<'_>, is_init: bool) -> Self {
+    fn lower(field: Field<'_>, is_init: bool, has_claims: bool) -> Self {
         let is_short = |value: &Field<'_>| value.str().len() <= LONGEST_SETTING;
         let variable = |each: Field<'_>| {
             let value = Some(each.get("value")).filter(is_short)?;
@@ -212,33 +215,22 @@ impl Container {
         let limits = field.at("resources.limits").amounts().into_iter();
         requests.extend(limits.filter(|(resource, _)| amount(&requests, resource).is_none()).collect::<Vec<_>>());
         let probes = [("liveness", "livenessProbe"), ("readiness", "readinessProbe"), ("startup", "startupProbe")];
-        let mounts = field.get("volumeMounts").items();
-        let mut container = Self {
+        let mounts = field.get("volumeMounts").items().filter(|_| has_claims);
+        let words = field.get("command").items().chain(field.get("args").items());
+        Self {
             name: field.get("name").name(),
             is_init,
             is_sidecar: field.get("restartPolicy").str() == "Always",
             image: field.get("image").cited(),
             pull_policy: field.get("imagePullPolicy").cited(),
-            words: field
-                .get("command")
-                .items()
-                .chain(field.get("args").items())
-                .filter(is_short)
-                .filter_map(Field::cited)
-                .collect(),
-            ports: field.get("ports").items().filter_map(Port::lower).collect(),
+            words: fitted(words.filter(is_short).filter_map(Field::cited)),
+            ports: fitted(field.get("ports").items().filter_map(Port::lower)),
             requests,
             memory_limit: field.at("resources.limits.memory").cited(),
-            env: field.get("env").items().filter_map(variable).collect(),
-            probes: probes.into_iter().filter_map(|(purpose, key)| Probe::lower(purpose, field.get(key))).collect(),
+            env: fitted(field.get("env").items().filter_map(variable)),
+            probes: fitted(probes.into_iter().filter_map(|(purpose, key)| Probe::lower(purpose, field.get(key)))),
             mounts: mounts.map(|mount| (mount.get("mountPath").name(), mount.get("name").name())).collect(),
-        };
-        // Filtered lists are collected with room to spare, which adds up over thousands of pods.
-        container.words.shrink_to_fit();
-        container.env.shrink_to_fit();
-        container.ports.shrink_to_fit();
-        container.probes.shrink_to_fit();
-        container
+        }
     }
 
     pub fn probe(&self, purpose: &str) -> Option<&Probe> {

@@ -15,6 +15,7 @@ const USE_BITS: u32 = 16;
 const FOLD_CASE: u64 = 0x2020_2020_2020_2020;
 const MIXER: u64 = 0x9e37_79b9_7f4a_7c15;
 const BLOCK: usize = 16;
+const CANDIDATES: usize = 64;
 
 /// Its tables are little-endian bytes, so that they are used where they lie in the binary.
 #[derive(Serialize, Deserialize)]
@@ -102,27 +103,33 @@ impl<const WIDTH: usize, const STRIDE: usize> Prefilter<'_, WIDTH, STRIDE> {
     /// Calls `found` with the index and the start of every occurrence. Those of one literal come in order.
     pub fn scan(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
         let sieve: &Sieve = self.sieve.as_chunks().0.try_into().expect("it was made in this size");
-        let mut at = 0;
+        // Candidates are gathered without a branch, which would be mispredicted at each, and verified together.
+        let (mut at, mut candidates, mut count) = (0, [0; CANDIDATES], 0);
         // A block of known length needs no bounds checks.
         while let Some(block) = text.get(at..at + BLOCK * STRIDE + 8) {
             for index in 0..BLOCK {
                 let eight = block[index * STRIDE..].first_chunk().copied().unwrap_or_default();
-                if passes(sieve, Self::key_of(eight)) {
-                    self.verify(text, at + index * STRIDE, &mut found);
-                }
+                candidates[count % CANDIDATES] = at + index * STRIDE;
+                count += usize::from(passes(sieve, Self::key_of(eight)));
             }
             at += BLOCK * STRIDE;
+            if count + 2 * BLOCK >= CANDIDATES {
+                self.verify_all(text, &candidates[..std::mem::take(&mut count)], &mut found);
+            }
         }
         while at + WIDTH <= text.len() {
-            if passes(sieve, Self::key(&text[at..])) {
-                self.verify(text, at, &mut found);
-            }
+            candidates[count] = at;
+            count += usize::from(passes(sieve, Self::key(&text[at..])));
             at += STRIDE;
         }
+        self.verify_all(text, &candidates[..count], &mut found);
     }
 
-    #[cold]
     #[inline(never)]
+    fn verify_all(&self, text: &[u8], candidates: &[usize], found: &mut impl FnMut(usize, usize)) {
+        candidates.iter().for_each(|&at| self.verify(text, at, found));
+    }
+
     fn verify(&self, text: &[u8], at: usize, found: &mut impl FnMut(usize, usize)) {
         let key = Self::key(&text[at..]);
         let start_of = |slot: usize| u32::from_le_bytes(self.slots.as_chunks().0[slot]) as usize;

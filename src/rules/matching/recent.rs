@@ -1,9 +1,10 @@
 //! A cluster repeats itself, so the matches of recent messages are remembered.
 
 use std::cell::RefCell;
-use std::hash::Hash;
+use std::hash::BuildHasher;
 
-use xxhash_rust::xxh3::Xxh3Default;
+use rustc_hash::FxBuildHasher;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Match, Message};
 use crate::rules::Catalogue;
@@ -27,9 +28,8 @@ impl<'c> Recent<'c> {
         if slots.is_empty() {
             return catalogue.matches(message);
         }
-        let mut hasher = Xxh3Default::new();
-        message.hash(&mut hasher);
-        let digest = hasher.digest128();
+        let surroundings = FxBuildHasher.hash_one(Message { text: "", ..*message });
+        let digest = xxh3_128(message.text.as_bytes()) ^ u128::from(surroundings);
         let index = digest as usize % slots.len();
         match &mut slots[index] {
             Some((known, matches)) if *known == digest => matches.clone(),

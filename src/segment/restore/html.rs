@@ -118,5 +118,5 @@ fn is_html(text: &str) -> bool {
         Some(Ok(Token::StartTag(tag))) => effect(&tag.name).is_some(),
         _ => start.starts_with("<!") || start.starts_with("<?xml"),
     };
-    (start.starts_with('<') && opens_with_tag()) || (breaks >= 2 && 2 * breaks >= memchr_iter(b'\n', bytes).count())
+    (start.starts_with('<') && opens_with_tag()) || (breaks >= 2 && 2 * breaks >= crate::cite::count_breaks(bytes))
 }

@@ -152,7 +152,7 @@ fn skip_sparse_map(data: &mut dyn Read) -> io::Result<()> {
     let parts = String::from_utf8_lossy(&block).lines().next().and_then(|line| line.parse::<u32>().ok());
     let mut lines = 1 + 2 * u64::from(parts.ok_or_else(damaged)?);
     loop {
-        lines = lines.saturating_sub(memchr::memchr_iter(b'\n', &block).count() as u64);
+        lines = lines.saturating_sub(crate::cite::count_breaks(&block) as u64);
         if lines == 0 {
             return Ok(());
         }

@@ -13,7 +13,9 @@ impl Walk<'_, '_> {
     pub(super) fn tree(&mut self, root: &Path, is_last: bool) -> io::Result<()> {
         let reading = self.worker.reading;
         let root_name = root.to_string_lossy();
-        let mut entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
+        // Within a folder, whole paths are in the order of their names, and need no parsing.
+        let by_name = |left: &DirEntry, right: &DirEntry| left.path().as_os_str().cmp(right.path().as_os_str());
+        let mut entries = WalkDir::new(root).min_depth(1).sort_by(by_name).into_iter();
         let mut files = 0;
         while let Some(entry) = entries.next().filter(|_| !reading.is_late()) {
             let tally = &mut self.worker.tally;
