@@ -191,16 +191,16 @@ pub fn sufferers(incident: &Incident) -> Vec<&ObjectName> {
 }
 
 /// The labelled lists that follow an incident's fix.
-pub fn remarks(incident: &Incident) -> Vec<(&'static str, Vec<String>)> {
+pub fn remarks(incident: &Incident, is_brief: bool) -> Vec<(&'static str, Vec<String>)> {
     let changes = incident.changed_before.iter().map(|entry| {
         let object = entry.object.as_ref().filter(|_| entry.reason != "NewRevision");
         let object = object.map(|object| format!("{} {}: ", object.kind, object.name));
         let time = entry.first.as_ref().map(|moment| format!(" ({})", moment.shown));
         format!("{}{}{}", object.unwrap_or_default(), entry.text, time.unwrap_or_default())
     });
-    let decoys = distinct(incident.set_aside.iter().map(|decoy| &decoy.why)).into_iter().map(|why| {
-        let causes: Vec<_> =
-            incident.set_aside.iter().filter(|decoy| decoy.why == *why).map(|decoy| &decoy.cause).collect();
+    let set_aside = || incident.set_aside.iter().filter(|decoy| !is_brief || !decoy.goes_without_saying());
+    let decoys = distinct(set_aside().map(|decoy| &decoy.why)).into_iter().map(|why| {
+        let causes: Vec<_> = set_aside().filter(|decoy| decoy.why == *why).map(|decoy| &decoy.cause).collect();
         format!("{}: {why}", some_of(&causes, usize::MAX))
     });
     let lists = [

@@ -36,16 +36,25 @@ const EMPTY: [&str; 7] = [
 
 /// `text` is on one line and without escapes, so a field's own quotes look like those around it.
 pub fn without_framing(text: &str) -> String {
-    let text = text.split(" goroutine 1 [running]:").next().unwrap_or(text);
-    let text = text.split(" The full response is {").next().unwrap_or(text);
+    let text = before(without_stack(text), " The full response is {");
     let text = if text.contains('=') { fields(text) } else { None }.unwrap_or_else(|| text.to_owned());
     EMPTY.iter().fold(text, |text, words| if text.contains(words) { text.replace(words, "") } else { text })
 }
 
+/// A line up to where Go's stack trace starts in it.
+pub fn without_stack(text: &str) -> &str {
+    before(text, " goroutine 1 [running]:")
+}
+
+fn before<'t>(text: &'t str, words: &str) -> &'t str {
+    // `contains` is many times quicker than a search for the place.
+    text.contains(words).then(|| text.split(words).next()).flatten().unwrap_or(text)
+}
+
 /// klog's `"Message" err="…" pod="…"`, and logfmt's `msg="…" error="…"`.
 fn fields(mut text: &str) -> Option<String> {
-    while let Some((before, _)) = last_field(text).filter(|(_, key)| ROUTINE.contains(key)) {
-        text = before;
+    while let Some((earlier, _)) = last_field(text).filter(|(_, key)| ROUTINE.contains(key)) {
+        text = earlier;
     }
     let starts_field = |&(at, _): &(usize, &str)| {
         let is_apart = at == 0 || text[..at].ends_with("\" ");

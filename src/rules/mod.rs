@@ -1,7 +1,7 @@
 //! What is known about causes, as data: their wordings, traits and texts.
 
 pub mod catalogue;
-mod framing;
+pub mod framing;
 pub mod matching;
 mod packed;
 pub mod wording;

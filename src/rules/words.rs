@@ -6,7 +6,11 @@ use rustc_hash::FxHashMap;
 
 static LISTS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     let lines = include_str!("../../grammars/formats/words.txt").lines().filter(|line| !line.starts_with('#'));
-    lines.filter_map(|line| line.split_once(": ")).map(|(name, texts)| (name, texts.split(" | ").collect())).collect()
+    let mut lists = FxHashMap::<_, Vec<_>>::default();
+    for (name, texts) in lines.filter_map(|line| line.split_once(": ")) {
+        lists.entry(name).or_default().extend(texts.split(" | "));
+    }
+    lists
 });
 
 /// Whether the text holds any of a list's texts, in either case.
@@ -26,5 +30,5 @@ pub fn lists(list: &str, cause: &str) -> bool {
 
 /// Where the last of a list's texts stands in a text in lower case.
 pub fn last_place(lower: &str, list: &str) -> Option<usize> {
-    LISTS[list].iter().filter_map(|words| lower.rfind(words)).max()
+    LISTS[list].iter().filter(|words| lower.contains(**words)).filter_map(|words| lower.rfind(words)).max()
 }

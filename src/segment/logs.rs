@@ -2,6 +2,7 @@
 
 use super::reader::Reader;
 use crate::cite::Span;
+use crate::parse::error_chain::{TraceLine, trace_line};
 use crate::parse::item::Item;
 use crate::parse::log::{self, Level, LogLine};
 use crate::parse::tokens::{Gap, Token};
@@ -9,6 +10,8 @@ use crate::parse::{boundary, failure, message};
 
 /// No terminal or mail is narrower, so a shorter line was not wrapped.
 const NARROWEST_TERMINAL: usize = 72;
+/// No one wraps a text by hand at more columns.
+const WIDEST_PAGE: usize = 132;
 
 impl<'a> Reader<'a, '_> {
     pub fn log(&mut self, word: Token<'a>, is_fresh: bool) -> Option<usize> {
@@ -33,11 +36,22 @@ impl<'a> Reader<'a, '_> {
                 || ((is_brief || is_whole_record) && next.starts_line() && !next.is_indented())
         };
         let end = message::message_end(paste.at(from), is_next);
+        let end = self.next_of_journal(word, &entry, end).unwrap_or(end);
         entry.span = Span::new(word.start, end);
         entry.message_start = entry.message_start.min(end as u32);
         self.budget.count_log(end - word.start);
         self.emit(Item::Log(entry));
         Some(end)
+    }
+
+    /// The end of a journal's entry whose line holds the next entry of the same host too.
+    fn next_of_journal(&self, first: Token, entry: &LogLine<'_>, end: usize) -> Option<usize> {
+        let (body, from) = (self.paste.body, entry.span.end as usize);
+        let message = body.get(from..end).filter(|message| entry.host.is_some_and(|host| message.contains(host)))?;
+        let opening = format!(" {} ", first.text);
+        let mut gaps = message.match_indices(&opening).map(|(at, _)| from + at);
+        let gap = gaps.find(|gap| log::prefix_at(body, gap + 1).is_some_and(|next| next.host == entry.host))?;
+        Some(body[..gap].trim_end().len())
     }
 
     /// Whether the next entry of the same log starts at `next`. With line breaks lost, it must open as the last did.
@@ -62,10 +76,28 @@ impl<'a> Reader<'a, '_> {
             }
             end = next.end();
         }
+        let lines = std::iter::successors(Some(end), |&end| self.wrapped_line_after(end));
+        let end = lines.take(message::MOST_LINES).last().unwrap_or(end);
         let entry = self.entry(word.start, end);
         self.budget.count_log(end - word.start);
         self.emit(Item::Log(entry));
         Some(end)
+    }
+
+    /// The end of the next line, if a sentence was wrapped into it by hand: this line is full, and that is indented.
+    fn wrapped_line_after(&self, end: usize) -> Option<usize> {
+        let body = self.paste.body;
+        let next = self.paste.token_at(end).filter(|next| next.starts_line() && next.gap != Gap::Paragraph)?;
+        let near = &body[body.ceil_char_boundary(end.saturating_sub(WIDEST_PAGE + 1))..end];
+        let is_within_sentence = next.initial().is_ascii_lowercase() || next.initial() == b'(';
+        let line = near.rsplit('\n').next().filter(|_| next.is_indented() && is_within_sentence)?;
+        let is_full = (NARROWEST_TERMINAL..=WIDEST_PAGE).contains(&line.len())
+            && !line.starts_with(['\t', '{'])
+            && !line.ends_with(['.', ':']);
+        let is_sentence = |line: &str| trace_line(line) != Some(TraceLine::Frame) && !line.contains("  ");
+        let goes_on = is_full && is_sentence(line.trim()) && is_sentence(next.rest_of_line().trim());
+        (goes_on && log::prefix_at(body, next.start).is_none())
+            .then(|| next.start + next.rest_of_line().trim_end().len())
     }
 
     /// The text from `start` to `end` as one entry, with or without a prefix.

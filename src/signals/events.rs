@@ -7,6 +7,7 @@ use super::reader::{Reader, Statement, topic};
 use super::{Occurrences, Signal, Source};
 use crate::model::{Event, Stage};
 use crate::rules::Place;
+use crate::rules::words::says;
 
 pub fn read<'w>(reader: &Reader<'w>, signals: &mut Vec<Signal<'w>>) {
     let world = reader.world;
@@ -24,7 +25,8 @@ pub fn read<'w>(reader: &Reader<'w>, signals: &mut Vec<Signal<'w>>) {
         let statement = Statement { reason: &event.reason, writer: &event.source, ..statement };
         let mut found = reader.read(&statement);
         let is_well = || world.find(&event.subject).is_some_and(|object| object.health.is_healthy());
-        if found.is_empty() && event.is_warning && !is_only_a_symptom(event) && !is_well() {
+        let is_routine = || says(&event.quote.plain(), "routine");
+        if found.is_empty() && event.is_warning && !is_only_a_symptom(event) && !is_well() && !is_routine() {
             found.push(reader.unknown(&statement, event.stuck_at().unwrap_or_default()));
         }
         for mut signal in found {

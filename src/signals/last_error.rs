@@ -60,6 +60,7 @@ pub fn find(lines: &[Line<'_>]) -> Option<(usize, LastError)> {
     }
     // What follows an error with no level is often only its details or a usage text.
     let is_error = |at: &usize| lines[*at].is_error && traces[*at].is_none();
+    let is_telling = |at: &usize| is_telling(at) && !says(lines[*at].text, "routine");
     let last = closing.clone().filter(is_error).rfind(is_telling)?;
     let run =
         (closing.start..=last).rev().filter(|&at| !lines[at].is_continued).take_while(is_error).filter(is_telling);

@@ -133,7 +133,12 @@ impl<'w> Signal<'w> {
         }
     }
 
-    /// The same, or the end of its log as its pod's status holds it.
+    /// A line of a node's journal.
+    pub fn is_of_a_host(&self) -> bool {
+        matches!(self.source, Source::Line(..)) && !self.is_of_a_program()
+    }
+
+    /// Written by a container, or the end of its log as its pod's status holds it.
     pub fn is_in_a_programs_words(&self) -> bool {
         let is_last_message = matches!(self.source, Source::Status)
             && !self.container.is_empty()

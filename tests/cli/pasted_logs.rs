@@ -1,6 +1,6 @@
 //! When a line of a pasted log counts: by its rate, and by what the log says next.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{diagnose, first};
 
@@ -99,4 +99,40 @@ fn a_json_record_ends_with_its_line() {
          https://10.3.0.7:2379 is unhealthy: failed to commit proposal: context deadline exceeded\n",
     );
     assert_eq!(report["incidents"][0]["evidence"][0]["line"], 2);
+}
+
+#[test]
+fn routine_errors_are_no_harm() {
+    let journal = "Mar 04 09:10:11 rack-7 kubelet[911]: E0304 09:10:11.120044 911 prober_manager.go:215] \
+                   \"Liveness probe already exists for container\" pod=\"shop/cart-0\" containerName=\"cart\"\n";
+    let event = "Warning  FailedToUpdateEndpoint  9s  endpoint-controller  Failed to update endpoint shop/cart: \
+                 Operation cannot be fulfilled on endpoints \"cart\": the object has been modified; please apply \
+                 your changes to the latest version and try again\n";
+    for paste in [journal, event] {
+        let report = diagnose(paste);
+        assert_eq!((&report["unexplained"], &report["unmatched"]), (&json!([]), &json!([])), "{paste}");
+    }
+    let unknown = diagnose(&journal.replace("Liveness probe already exists", "Cannot weigh the anchor"));
+    assert!(unknown["unexplained"][0]["summary"].as_str().unwrap().contains("anchor"), "{unknown}");
+    assert_eq!(unknown["unexplained"][0]["candidates"], json!([]));
+}
+
+#[test]
+fn entries_of_a_journal_on_one_line_are_told_apart() {
+    let entry = |second: u8, words: &str| {
+        format!("Mar 04 09:10:{second} rack-7 kubelet[911]: E0304 09:10:{second}.120044 911 sync.go:21] \"{words}\"")
+    };
+    let report = diagnose(&format!("It logs:\n\n{} {}\n", entry(11, "Cannot hoist"), entry(17, "Cannot moor")));
+    assert_eq!(report["coverage"]["understood"]["log lines"], 2);
+    assert_eq!(report["unexplained"][0]["evidence"][0]["text"], entry(17, "Cannot moor"));
+}
+
+#[test]
+fn a_sentence_that_was_wrapped_by_hand_is_quoted_from_its_start() {
+    let log = "$ kubectl logs ranker-0 --previous\n\
+               RuntimeError: the scorer could not be placed on the device that was given to this worker\n  \
+               process, as it tells us: CUDA error: out of memory\n";
+    let incident = first(log);
+    assert_eq!(incident["cause"], "container.heap-exhausted");
+    assert!(incident["summary"].as_str().unwrap().contains("RuntimeError: the scorer"), "{incident}");
 }

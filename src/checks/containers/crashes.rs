@@ -117,7 +117,7 @@ fn without_a_state<'w>(facts: &Facts<'_, 'w>, words: &Signal<'w>) -> Option<Hypo
     let beside =
         || facts.live_about(&about).filter(|signal| signal.matched.is_some() && signal.quote.file == words.quote.file);
     let traced = beside().find(|signal| signal.precedence() == Precedence::Trace);
-    let is_of_a_host = matches!(words.source, Source::Line(..)) && !words.is_of_a_program();
+    let is_of_a_host = words.is_of_a_host();
     if traced.is_some() || (words.last_error == Some(LastError::Fatal) && !is_of_a_host) {
         let crash = with_last_error(traced, Some(words), "The program fails")?;
         return Some(crash.assuming("The program runs in a container, and this error stops it.").with(Support::Weak));

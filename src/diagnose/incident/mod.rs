@@ -14,7 +14,7 @@ use crate::model::{Key, Stage, World};
 use crate::prose::{distinct, short_list, some_of};
 use crate::rules::catalogue::{fill, fill_command};
 use crate::rules::{Catalogue, Platform, Precedence, Rule};
-use crate::signals::{Origin, Signals};
+use crate::signals::{Origin, Signal, Signals};
 use crate::time::When;
 use crate::wire::{Incident, SetAside, Unexplained};
 use crate::{Confidence, Status};
@@ -121,7 +121,10 @@ impl<'t, 'j, 'w> Describer<'t, 'j, 'w> {
 
     pub fn unexplained(self, catalogue: &Catalogue) -> Unexplained {
         let root = &self.root().hypothesis;
-        let is_open = root.text.candidates.is_empty() && !matches!(root.stage(), Stage::Object | Stage::Command);
+        // The causes of a container that fails are no guess at what a node's journal tells of.
+        let is_of_a_host = self.root().signal.is_some_and(Signal::is_of_a_host) && root.stage() == Stage::Run;
+        let is_open =
+            root.text.candidates.is_empty() && !matches!(root.stage(), Stage::Object | Stage::Command) && !is_of_a_host;
         let fitting = catalogue.causes_at(root.stage()).filter(|_| is_open).take(MOST_CANDIDATES);
         Unexplained {
             summary: root.text.summary.clone().unwrap_or_default(),

@@ -4,6 +4,7 @@ use super::{LIST, Markup};
 use crate::cite::{both_ends, plain, shorten};
 use crate::report::outline::Step;
 use crate::report::words::{self, file_name};
+use crate::rules::framing::without_stack;
 use crate::wire::{Cluster, Coverage};
 
 const LONGEST_QUOTE: usize = 500;
@@ -76,7 +77,7 @@ impl Blocks {
             let text = Some(shorten(&words::readable(step.text), LONGEST_QUOTE)).filter(|text| !text.is_empty());
             let mut quote = step.evidence.map(|evidence| plain(&evidence.text));
             if let Some(words) = quote.as_mut().filter(|_| !self.all) {
-                words.truncate(words.find(" goroutine 1 [running]:").unwrap_or(words.len()));
+                words.truncate(without_stack(words).len());
                 // A status and an event often hold the same message.
                 let repeats = |earlier: &String| {
                     earlier.len().min(words.len()) >= SHORTEST_REPEAT

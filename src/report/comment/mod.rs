@@ -120,9 +120,7 @@ fn incident(out: &mut Blocks, incident: &Incident) {
     out.steps(&outline::steps(incident), STEPS);
     out.labelled("Fix", words::fix(incident));
     // The evidence has just shown the symptoms, and what is over has a list of its own.
-    let mut incident = incident.clone();
-    incident.set_aside.retain(|decoy| out.shows_all() || !decoy.goes_without_saying());
-    for (label, items) in outline::remarks(&incident) {
+    for (label, items) in outline::remarks(incident, !out.shows_all()) {
         out.remarks(label, &items);
     }
 }

@@ -87,6 +87,11 @@ pub fn head(text: &str, most: usize) -> &str {
     &text[..text.floor_char_boundary(most)]
 }
 
+/// The same, and no more than one line.
+pub fn first_line(text: &str, most: usize) -> &str {
+    run(head(text, most), |letter| letter != '\n')
+}
+
 pub fn tail(text: &str, most: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(most))..]
 }

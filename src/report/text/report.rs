@@ -116,7 +116,7 @@ pub fn incident<'r>(sheet: &mut Sheet<'r>, incident: &'r Incident) {
     let affected = some_of(&outline::sufferers(incident), sheet.most(FEW));
     sheet.page.item("Affects", BOLD, &affected);
     sheet.page.list("When", BOLD, words::period(incident).as_slice());
-    for (label, items) in outline::remarks(incident) {
+    for (label, items) in outline::remarks(incident, false) {
         sheet.page.list(label, BOLD, &sheet.first(items, FEW + 1));
     }
     sheet.page.verbatim("Ask for", &incident.ask_for, true);

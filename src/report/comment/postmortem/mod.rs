@@ -127,7 +127,7 @@ fn root_cause(Draft { out, told, others, .. }: &mut Draft<'_>) {
             out.blocks.push(format!("The input shows no change shortly before. {}", blank("what set it off")));
         }
         for (label, items) in
-            outline::remarks(incident).iter().filter(|(label, _)| matches!(*label, "Note" | "Set aside"))
+            outline::remarks(incident, false).iter().filter(|(label, _)| matches!(*label, "Note" | "Set aside"))
         {
             out.remarks(label, items);
         }

@@ -8,7 +8,7 @@ use super::phrases::{is_unusual, terms};
 use super::values::{has_letters_and_digits, is_placeholder, is_technical};
 use crate::parse::scan::ByteSet;
 use crate::report::mask::lists::{List, MESSAGES, Words};
-use crate::report::mask::words::{Word, head, run, tail};
+use crate::report::mask::words::{Word, first_line, head, run, tail};
 
 static LOGINS: List = List::new(|| Words::under("[logins]", MESSAGES));
 static CALLS: List = List::new(|| Words::under("[calls]", MESSAGES));
@@ -42,7 +42,7 @@ fn in_sentence(word: Word<'_>) -> Option<&str> {
         return None;
     }
     let mut previous = "";
-    for (index, term) in terms(head(word.after, 200).split('\n').next()?).take(REACH).enumerate() {
+    for (index, term) in terms(first_line(word.after, 200)).take(REACH).enumerate() {
         let before = std::mem::replace(&mut previous, term.text);
         let pair = term.text.split_once(['/', ':']).filter(|(user, _)| is_user(user));
         match pair.map(|(_, password)| password).or((before == "/").then_some(term.text)) {
@@ -59,7 +59,7 @@ fn in_sentence(word: Word<'_>) -> Option<&str> {
 
 /// `… as the root password`.
 fn named_after(word: Word<'_>) -> Option<&str> {
-    let mut after = terms(head(word.after, 60).split('\n').next()?).take(4);
+    let mut after = terms(first_line(word.after, 60)).take(4);
     (is_weak(word.text) && after.any(|term| Telling::of(term.text) == Some(Telling::Password))).then_some(word.text)
 }
 

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::names::Telling;
+use super::names::{Telling, is_harmless};
+use super::settings;
 use super::values::{OPENINGS, is_object_name, is_placeholder, is_random, looks_made_up};
 use crate::report::mask::lists::{List, MESSAGES, Words};
 use crate::report::mask::words::{Word, head, run, tail};
@@ -48,6 +49,17 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
         None if is_flag => Assignment::after_flag(word)?.secret(name),
         None => None,
     }
+}
+
+/// A made-up value in `NAME=value`, as a log or a shell prints a variable, unless the name makes it harmless.
+pub fn variable(word: Word<'_>) -> Option<Range<usize>> {
+    let is_variable = word.after.starts_with('=')
+        && word.text.contains('_')
+        && !word.text.bytes().any(|byte| byte.is_ascii_lowercase());
+    let assignment = Assignment::field(Some(word).filter(|_| is_variable && !is_harmless(word.text))?)?;
+    let value = &assignment.rest[..assignment.length(head(assignment.rest, JUDGED))];
+    let is_secret = looks_made_up(value) && !is_placeholder(value) && settings::made_up_words(value) == [value];
+    is_secret.then(|| word.place_of(value))
 }
 
 pub struct Assignment<'t> {

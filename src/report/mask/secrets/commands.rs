@@ -10,7 +10,7 @@ use super::values::{OPENINGS, is_ordinary, is_placeholder};
 use super::{Places, settings};
 use crate::parse::scan::ByteSet;
 use crate::report::mask::lists::{COMMANDS, List, Words};
-use crate::report::mask::words::{Word, head, run, tail};
+use crate::report::mask::words::{Word, first_line, head, run, tail};
 
 /// The options of each program, as `commands.txt` explains them.
 static PROGRAMS: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
@@ -120,7 +120,7 @@ pub fn literal(word: Word<'_>) -> Option<Range<usize>> {
 
 /// `echo SECRET | docker login --password-stdin`.
 fn piped(word: Word<'_>) -> Option<&str> {
-    let (given, reader) = head(word.after, 300).lines().next()?.split_once('|')?;
+    let (given, reader) = first_line(word.after, 300).split_once('|')?;
     let takes_secret = ["password-stdin", "passwd", "base64", "sudo -S", "kinit", "with-token"]
         .iter()
         .any(|sign| reader.contains(sign));

@@ -70,6 +70,10 @@ fn find(text: &str, sort: Sort) -> (Places, Places) {
         if word.text.len() < shapes::SHORTEST_TOKEN && is_number(word) {
             continue;
         }
+        if let Some(end) = shapes::end_of_fingerprint(word) {
+            at = end;
+            continue;
+        }
         commands::find(word, &mut places);
         accounts::find(word, &mut places);
         let found = shapes::secret(word)
@@ -86,7 +90,7 @@ fn find(text: &str, sort: Sort) -> (Places, Places) {
             pairs::setting(word, &mut doubtful);
             commands::listed(word, &mut doubtful);
             shapes::scrambled(word, &mut doubtful);
-            doubtful.extend(accounts::with_signs(word));
+            doubtful.extend(accounts::with_signs(word).or_else(|| assignments::variable(word)));
             if word.start() >= data_end {
                 data_end = data::flow(word, &kinds, &mut doubtful);
             }

@@ -92,7 +92,7 @@ fn may_tell(name: &str) -> bool {
         let next = bytes.get(at + 1).copied().unwrap_or_default();
         if !next.is_ascii_alphabetic() || byte.is_ascii_lowercase() && next.is_ascii_uppercase() {
             has_inner |=
-                count - start >= 3 && INNER.has(&name[name.len() - bytes.len()..][at + 1 - (count - start)..=at]);
+                count - start >= 2 && INNER.has(&name[name.len() - bytes.len()..][at + 1 - (count - start)..=at]);
             start = count;
         }
     }

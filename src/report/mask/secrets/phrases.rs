@@ -10,7 +10,7 @@ use super::values::{
 use super::{Places, place_of};
 use crate::parse::scan::ByteSet;
 use crate::report::mask::lists::{List, MESSAGES, Words};
-use crate::report::mask::words::{Word, head, run, tail};
+use crate::report::mask::words::{Word, first_line, run, tail};
 
 static FILLERS: List = List::new(|| Words::under("[fillers]", MESSAGES));
 static TRANSLATIONS: List = List::new(|| Words::under("[translations]", MESSAGES));
@@ -22,7 +22,7 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     if !word.after.starts_with([' ', '\t', '(', ']']) || word.text.starts_with('-') {
         return None;
     }
-    let line = || head(word.after, 400).split('\n').next().unwrap_or_default();
+    let line = || first_line(word.after, 400);
     let next = || terms(line()).next().map(|term| term.text);
     let found = match word.text {
         "Bearer" | "bearer" | "Basic" | "Negotiate" | "NTLM" => {
@@ -126,7 +126,7 @@ pub fn is_unusual(text: &str, previous: &str) -> bool {
 /// After a word for `password` that is not ASCII.
 pub fn translated(text: &str, places: &mut Places) {
     for (at, name) in TRANSLATIONS.iter().flat_map(|name| text.match_indices(name)) {
-        let line = head(&text[at + name.len()..], 120).split('\n').next().unwrap_or_default();
+        let line = first_line(&text[at + name.len()..], 120);
         let is_assigned = line.trim_start().starts_with([':', '：', '=']);
         let words = line.split(|letter: char| !letter.is_ascii_graphic() || "\"'`".contains(letter));
         let words = words.map(|word| word.trim_matches([':', '=', ',', '.', ';'])).filter(|word| !word.is_empty());

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::names::{Telling, is_harmless};
 use super::values::{is_object_name, is_placeholder, looks_made_up};
 use crate::report::mask::lists::{List, MESSAGES, Words};
-use crate::report::mask::words::{Word, head, tail};
+use crate::report::mask::words::{Word, first_line, head, tail};
 
 static REFUSALS: List = List::new(|| Words::under("[refusals]", MESSAGES));
 
@@ -18,7 +18,7 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     }
     let opened = word.after.strip_prefix(':').unwrap_or(word.after).strip_prefix(' ')?.trim_start_matches('\\');
     let quote = opened.chars().next().filter(|first| "\"'`".contains(*first))?;
-    let (value, after) = head(&opened[1..], 512).lines().next()?.split_once(quote)?;
+    let (value, after) = first_line(&opened[1..], 512).split_once(quote)?;
     let value = value.trim_end_matches('\\');
     let before = tail(word.before, REACH).rsplit('\n').next()?;
     let names = || names(before).chain(names(head(after, REACH)));

@@ -89,11 +89,9 @@ impl Repeats {
         }
     }
 
-    /// A value of a Secret as it is written, which is in base64 unless it is `stringData`.
-    pub fn data(&mut self, key: &str, written: &str) {
-        let bytes = base64::engine::general_purpose::STANDARD.decode(written).unwrap_or_default();
-        let decoded = str::from_utf8(&bytes).map(str::trim_end).ok();
-        let decoded = decoded.filter(|text| !text.is_empty() && !text.contains(char::is_control));
+    /// A value of a Secret as it is written, and decoded if that is base64.
+    fn data(&mut self, key: &str, written: &str, decoded: Option<&str>) {
+        let decoded = decoded.map(str::trim_end).filter(|text| !text.is_empty() && !text.contains(char::is_control));
         if decoded.is_some() {
             self.add(written, Reach::Anywhere);
         }
@@ -136,7 +134,8 @@ impl Secrets {
             self.learn_text(&words.join("\n"));
             words.windows(2).for_each(|pair| self.learn_argument(pair[0], pair[1]));
         }
-        world.secret_data.iter().for_each(|(key, value)| self.learn_data(key, value));
+        let data: FxHashSet<_> = world.secret_data.iter().collect();
+        data.into_iter().for_each(|(key, value)| self.learn_data(key, value));
         if self.repeats.any() {
             let objects = world.objects.iter().flat_map(|object| [&*object.key.name, &*object.key.namespace]);
             let images = containers().flat_map(|each| [&*each.name, each.image.as_deref().unwrap_or_default()]);
@@ -154,9 +153,10 @@ impl Secrets {
     }
 
     pub(super) fn learn_data(&mut self, key: &str, written: &str) {
-        self.repeats.data(key, written);
-        let decoded = base64::engine::general_purpose::STANDARD.decode(written).map(String::from_utf8);
-        self.learn_text(if let Ok(Ok(text)) = &decoded { text } else { written });
+        let bytes = base64::engine::general_purpose::STANDARD.decode(written).ok();
+        let decoded = bytes.as_deref().and_then(|bytes| str::from_utf8(bytes).ok());
+        self.repeats.data(key, written, decoded);
+        self.learn_text(decoded.unwrap_or(written));
     }
 }
 

@@ -13,6 +13,7 @@ static HASHES: List = List::new(|| Words::under("[hashes]", TOKENS));
 
 pub const SHORTEST_TOKEN: usize = 20;
 const SHORTEST_BASE64: usize = 40;
+const SHORTEST_IN_SMALL_LETTERS: usize = 36;
 const SHORTEST_KEY_IN_HEX: usize = 32;
 
 pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
@@ -39,6 +40,13 @@ pub fn secret(word: Word<'_>) -> Option<Range<usize>> {
     }
 }
 
+/// SSH prints a public key's hash so, and the fix is to compare it.
+pub fn end_of_fingerprint(word: Word<'_>) -> Option<usize> {
+    const LENGTH: usize = 43;
+    let hash = run(word.after.strip_prefix(':').filter(|_| word.text == "SHA256")?, is_base64);
+    (hash.len() == LENGTH).then(|| word.place_of(hash).end)
+}
+
 /// The runs of a word that no person would write.
 pub fn scrambled(word: Word<'_>, places: &mut Places) {
     let has_both_cases = || {
@@ -47,10 +55,23 @@ pub fn scrambled(word: Word<'_>, places: &mut Places) {
         };
         word.text.bytes().fold((false, false), seen) == (true, true)
     };
+    if word.text.len() >= SHORTEST_IN_SMALL_LETTERS {
+        places.extend(
+            word.text.split(['-', '_', '.']).filter(|run| is_long_and_random(run)).map(|run| word.place_of(run)),
+        );
+    }
     if word.text.len() >= 10 && has_both_cases() && word.text.split(['-', '_', '.']).any(is_scrambled) {
         let dotted = word.text.split('.').filter(|part| part.split(['-', '_']).any(is_scrambled));
         places.extend(dotted.map(|part| word.place_of(part.trim_start_matches('-'))));
     }
+}
+
+/// Ids and digests of such a length are in hex, and names do not keep changing between letters and digits.
+fn is_long_and_random(run: &str) -> bool {
+    let changes = run.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit());
+    run.len() >= SHORTEST_IN_SMALL_LETTERS
+        && changes.count() >= 6
+        && run.bytes().filter(|byte| *byte > b'f').count() >= 10
 }
 
 pub fn is_base64(letter: char) -> bool {
