@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::folder::Folder;
 use super::replaced;
@@ -24,6 +26,22 @@ pub struct Results {
 /// By its name, the file is one that `batch` writes rows to.
 pub fn holds_rows(path: &Path) -> bool {
     path.file_name().and_then(|name| Shard::of_rows_file(name.to_str()?)).is_some() || is_replaced(path)
+}
+
+/// Whether `old` is a file of rows, and `new` lacks one of them.
+pub fn loses_rows(old: &Path, new: &Path) -> io::Result<bool> {
+    const LONGEST_ROW: u64 = 1 << 20;
+    let open = |path| File::open(path).map(BufReader::new);
+    let mut first = Vec::new();
+    // A file that may be replaced need not be readable.
+    _ = open(old).and_then(|file| file.take(LONGEST_ROW).read_until(b'\n', &mut first));
+    if serde_json::from_slice::<Row>(&first).is_err() {
+        return Ok(false);
+    }
+    let digests = |path| -> io::Result<BTreeSet<u128>> {
+        open(path)?.split(b'\n').map(|line| Ok(xxh3_128(line?.trim_ascii()))).collect()
+    };
+    Ok(!digests(old)?.is_subset(&digests(new)?))
 }
 
 fn is_replaced(path: &Path) -> bool {

@@ -2,7 +2,8 @@
 
 use std::process::ExitCode;
 
-use crate::model::World;
+use crate::model::{Health, Object, World};
+use crate::parse::item::Form;
 use crate::wire::Outcome;
 use crate::{Confidence, Error, Input, Report};
 
@@ -44,7 +45,7 @@ impl Threshold {
             let namespace = namespaces.iter().find(|namespace| !may_show(world, namespace))?;
             Some(format!("it holds nothing of namespace {namespace}"))
         };
-        match unread(report, inputs).or_else(lacking) {
+        match unread(report, inputs).or_else(lacking).or_else(|| without_status(world)) {
             Some(reason) => Err(Error::new(format!("the input cannot pass --fail-on, because {reason}."))),
             None => Ok(ExitCode::SUCCESS),
         }
@@ -63,11 +64,22 @@ fn unread(report: &Report, inputs: &[Input]) -> Option<String> {
         Outcome::Needless => false,
     });
     match gap {
-        _ if coverage.understood.is_empty() && coverage.bytes_read == 0 => Some("it is empty".into()),
-        _ if coverage.understood.is_empty() => Some("nothing in it was recognised".into()),
+        None if coverage.bytes_read == 0 => Some("it is empty".into()),
+        _ if coverage.understood.is_empty() && coverage.bytes_read > 0 => Some("nothing in it was recognised".into()),
         Some(note) => Some(format!("{} was {} ({})", note.file, note.outcome, note.reason)),
         None => None,
     }
+}
+
+/// Text that ends at the end of a line shows no other sign of a cut.
+fn without_status(world: &World) -> Option<String> {
+    let is_silent = |pod: &&Object| {
+        pod.form != Form::Table
+            && pod.phase.is_none()
+            && matches!(pod.health, Health::Unknown)
+            && !world.is_in_bundle(&pod.quote)
+    };
+    Some(format!("it is cut short before the status of {}", world.all("Pod").find(is_silent)?.key))
 }
 
 /// An input that names no namespace at all may be of any.

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::options::MaskArgs;
-use crate::batch::results::holds_rows;
+use crate::batch::results::{holds_rows, loses_rows};
 use crate::report::mask::Masker;
 use crate::report::text::Screen;
 use crate::{Error, Input};
@@ -176,6 +176,11 @@ impl Destination {
         }
         let mut draft = builder.tempfile_in(file.parent().unwrap_or(file))?;
         io::copy(text, draft.as_file_mut())?;
+        if loses_rows(file, draft.path())? {
+            return Err(io::Error::other(
+                "it holds a batch's rows, which would be lost. Remove it, or choose another name.",
+            ));
+        }
         if let Some(metadata) = existing.filter(|_| !self.private) {
             draft.as_file().set_permissions(metadata.permissions())?;
         }

@@ -59,13 +59,16 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
     let format = format::choose(args.format, args.output.as_deref())?;
     let inputs = args.inputs.inputs();
     let outlet = Outlet::new(args.output.as_deref(), &inputs, &args.analysis.mask)?;
-    let analyzer = args.analysis.analyzer()?;
-    let (world, report) = progress::investigate(&analyzer, &inputs)?;
-
+    let mut analyzer = args.analysis.analyzer()?;
     let mut focus = Focus::of(&analyzer.options);
     if let Some(around) = args.around {
         (focus.since, focus.until) = (Some(shifted(around, -args.within)), Some(shifted(around, args.within)));
     }
+    let instant = |bound: Option<When>| bound.and_then(When::instant);
+    analyzer.reading.counts_errors =
+        Some(instant(focus.since).unwrap_or(i64::MIN)..=instant(focus.until).unwrap_or(i64::MAX));
+    let (world, report) = progress::investigate(&analyzer, &inputs)?;
+
     let find =
         |target: Option<Target>| target.map(|target| target.find(&world, &analyzer.options.namespaces)).transpose();
     focus.node = find(args.node)?.map(|Key { name, .. }| name);

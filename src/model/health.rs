@@ -173,7 +173,8 @@ fn of_pod(object: &Object, pod: &Pod) -> Health {
     if let Some(deleting) = &object.deleting {
         return harmed(Stage::Removal, "is Terminating".into(), &deleting.quote);
     }
-    let is_ready = object.condition("Ready").is_some_and(Condition::is_true);
+    let is_ready = object.condition("Ready").is_some_and(Condition::is_true)
+        || pod.row.as_ref().is_some_and(|row| of_row(row).is_healthy());
     let is_history = |status: &ContainerStatus| status.state.is_none() && (is_ready || status.is_ready());
     // While an init container is stuck, the others only wait for it.
     let stuck = |is_init| {

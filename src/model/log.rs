@@ -49,6 +49,17 @@ pub struct Log {
     pub is_cut: bool,
     /// The numbers of its lines in its file, if `Reading::keeps_sections`.
     pub sections: Vec<RangeInclusive<u64>>,
+    /// Each of the different errors of a digested log, if `Reading::counts_errors`.
+    pub errors: Option<Vec<LoggedError>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct LoggedError {
+    /// The same for its repeats.
+    pub identity: u128,
+    pub first: LogEntry,
+    pub last: When,
+    pub count: u32,
 }
 
 #[derive(Debug, Clone)]
@@ -90,8 +101,12 @@ impl LogEntry {
         self.quote.text.get(self.message_start as usize..).unwrap_or(&self.quote.text)
     }
 
-    /// By its level, or failing that by its words.
     pub fn is_error(&self) -> bool {
+        Self::tells_of_an_error(self.level, self.message())
+    }
+
+    /// By its level, or failing that by its words.
+    pub fn tells_of_an_error(level: Option<Level>, message: &str) -> bool {
         const SIGNS: [&str; 12] = [
             "error",
             "fatal",
@@ -106,9 +121,9 @@ impl LogEntry {
             "not found",
             "unknown",
         ];
-        self.level.map_or_else(
+        level.map_or_else(
             || {
-                let lower = self.message().to_ascii_lowercase();
+                let lower = message.to_ascii_lowercase();
                 SIGNS.iter().any(|sign| lower.contains(sign))
             },
             |level| level >= Level::Error,

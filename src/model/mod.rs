@@ -22,7 +22,7 @@ pub use condition::Condition;
 pub use event::Event;
 pub use health::{Harm, Health};
 pub use key::{Key, Name, stem};
-pub use log::{Log, LogEntry, RATE_WINDOW, RepeatStats, TEMPLATE, Writer};
+pub use log::{Log, LogEntry, LoggedError, RATE_WINDOW, RepeatStats, TEMPLATE, Writer};
 pub use lower::{Cited, Field, amount, label};
 pub use object::{Body, Capture, Object};
 pub use observed::{CommandLine, Environment, HostRecord, ListedContainer, Listing, LooseMessage, Observed, Scope};

@@ -1,10 +1,12 @@
-//! What a log service exports: records in JSON or CSV, each with a line of a log and the pod that wrote it.
+//! What a log service exports: records in JSON, YAML, CSV or text, each with a line of a log and the pod that wrote it.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use super::json_values::value_at;
 use super::log::{self, LogLine, PodName};
+use super::structured::yaml_at;
+use super::tokens::Token;
 use super::tree::{Node, Value};
 use super::{csv, word_list};
 use crate::cite::Span;
@@ -13,6 +15,8 @@ use crate::time::When;
 const PATHS: &str = include_str!("../../grammars/formats/log-exports.txt");
 /// How far into an export one of its signs must stand.
 const HEAD_BYTES: usize = 1500;
+/// How Grafana's download as text starts.
+const COMMON_LABELS: &str = "Common labels: ";
 
 static LAYOUT: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| word_list::items(PATHS).collect());
 
@@ -24,7 +28,7 @@ pub struct Export<'a> {
     pub end: usize,
 }
 
-/// Whether JSON or a header of CSV starts here, and has a key that only exports have.
+/// Whether a record or a header starts here, and has a key that only exports have.
 pub fn may_start(text: &str) -> bool {
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let is_json = head.trim_start_matches(['[', ' ', '\n']).starts_with('{');
@@ -32,8 +36,23 @@ pub fn may_start(text: &str) -> bool {
     let first_word = head.split([' ', '\n']).next().unwrap_or_default();
     match is_json {
         true => head.match_indices("\":").any(|(end, _)| head[..end].rsplit('"').next().is_some_and(is_sign)),
-        false => first_word.contains(',') && header().any(is_sign),
+        false if starts_yaml(head) => {
+            memchr::memmem::find(head.as_bytes(), b"\ninsertId: ").is_some() || head.starts_with("insertId: ")
+        }
+        false => head.starts_with(COMMON_LABELS) || first_word.contains(',') && header().any(is_sign),
     }
+}
+
+/// Whether an export that is neither JSON nor CSV starts at this word.
+pub fn opens_with(word: Token) -> bool {
+    let text = &word.paste.body[word.start..];
+    starts_yaml(text) || text.starts_with(COMMON_LABELS)
+}
+
+/// As `gcloud logging read` prints by default.
+fn starts_yaml(text: &str) -> bool {
+    let keys = text.strip_prefix("---\n").unwrap_or(text);
+    keys.starts_with("insertId: ") || keys.starts_with("httpRequest:")
 }
 
 fn is_sign(key: &str) -> bool {
@@ -60,6 +79,16 @@ pub fn read(body: &str, start: usize) -> Option<Export<'_>> {
         }
         let closed = body[export.end..].trim_ascii_start().strip_prefix(']');
         export.end = closed.map_or(export.end, |rest| body.len() - rest.len());
+    } else if starts_yaml(&body[start..]) {
+        let next_start = |end: usize| Some(body.len() - body[end..].trim_ascii_start().len());
+        while let Some((record, end)) =
+            next_start(export.end).filter(|&at| starts_yaml(&body[at..])).and_then(|at| yaml_at(body, at))
+        {
+            export.take(body, &record);
+            export.end = end;
+        }
+    } else if body[start..].starts_with(COMMON_LABELS) {
+        export.take_text(body, start);
     } else {
         export.take_rows(body, start);
     }
@@ -80,7 +109,7 @@ impl<'a> Export<'a> {
         let text = |name| part(record, name).filter(|node| node.text().is_some()).map(|node| &body[node.span.range()]);
         let payload = part(record, "payload");
         if let Some(event) = payload.filter(|payload| !payload.get("involvedObject").is_null()) {
-            self.events.push(event.cite.start as usize);
+            self.events.push(event.span.start as usize);
             return true;
         }
         let [namespace, pod, container] = ["namespace", "pod", "container"].map(|name| text(name).unwrap_or_default());
@@ -109,6 +138,33 @@ impl<'a> Export<'a> {
         self.lines.len() > before
     }
 
+    /// The labels, a few lines about the query, and then a time in two forms before each line.
+    fn take_text(&mut self, body: &'a str, start: usize) {
+        const LONGEST_HEAD: usize = 8;
+        let Some((labels, end)) = value_at(body, start + COMMON_LABELS.len()) else { return };
+        let cells = |line: &'a str| {
+            let (time, rest) = line.split_once('\t').filter(|(time, _)| time.parse::<u64>().is_ok())?;
+            Some((
+                time,
+                rest.split_once('\t').filter(|(date, _)| When::parse(date).is_known()).map_or(rest, |(_, rest)| rest),
+            ))
+        };
+        let head = body[end..].lines().take(LONGEST_HEAD).take_while(|line| cells(line).is_none()).count();
+        for line in body[end..].lines().skip(head).take_while(|line| !line.is_empty()) {
+            self.end = Span::of(body, line).end as usize;
+            match (cells(line), self.lines.last_mut()) {
+                (Some((time, message)), _) => {
+                    let fields =
+                        [("labels", labels.clone()), ("tsNs", scalar(body, time)), ("line", scalar(body, message))];
+                    let record = Value::Map(fields.map(|(key, node)| (key.into(), node)).into());
+                    self.take(body, &Node::new(Span::default(), record));
+                }
+                (None, Some(above)) => above.span.end = self.end as u32,
+                (None, None) => return,
+            }
+        }
+    }
+
     fn take_rows(&mut self, body: &'a str, start: usize) {
         let (mut titles, mut row) = (Vec::new(), Vec::new());
         for cell in csv::cells(&body[start..], b',') {
@@ -119,9 +175,10 @@ impl<'a> Export<'a> {
             if titles.is_empty() {
                 titles = std::mem::take(&mut row);
             } else if row.len() == titles.len() {
-                let node = |text: &'a str| Node::new(Span::of(body, text), Value::Text(text.into()));
+                let node = |title: &str, text| if title == "labels" { labels(body, text) } else { scalar(body, text) };
                 let cells = titles.iter().zip(row.drain(..)).filter(|(_, text)| !text.is_empty());
-                let record = Value::Map(cells.map(|(title, text)| (Cow::Borrowed(*title), node(text))).collect());
+                let record =
+                    Value::Map(cells.map(|(title, text)| (Cow::Borrowed(*title), node(title, text))).collect());
                 self.take(body, &Node::new(Span::default(), record));
             } else {
                 break;
@@ -130,6 +187,17 @@ impl<'a> Export<'a> {
             self.end = end + usize::from(body[end..].starts_with('"'));
         }
     }
+}
+
+fn scalar<'a>(body: &'a str, text: &'a str) -> Node<'a> {
+    Node::new(Span::of(body, text), Value::Text(text.into()))
+}
+
+/// A cell of CSV that holds a flat map in JSON, whose quote marks are doubled.
+fn labels<'a>(body: &'a str, cell: &'a str) -> Node<'a> {
+    let strings: Vec<_> = cell.split("\"\"").skip(1).step_by(2).collect();
+    let pairs = strings.as_chunks().0.iter().map(|&[key, value]| (key.into(), scalar(body, value)));
+    Node::new(Span::of(body, cell), Value::Map(pairs.collect()))
 }
 
 /// A title of CSV is a whole path, which `at` finds too.

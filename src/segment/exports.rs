@@ -14,7 +14,9 @@ const SKIPPED_BYTES: usize = 64 << 10;
 
 impl<'a> Reader<'a, '_> {
     pub fn export(&mut self, word: Token<'a>) -> Option<usize> {
-        let is_likely = matches!(word.initial(), b'[' | b'{') || (word.text.contains(',') && !self.output.has_started);
+        let is_likely = matches!(word.initial(), b'[' | b'{')
+            || export::opens_with(word)
+            || (word.text.contains(',') && !self.output.has_started);
         if !is_likely || !word.starts_line() || word.start < self.unexported_until {
             return None;
         }

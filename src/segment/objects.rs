@@ -110,7 +110,10 @@ impl<'a> Reader<'a, '_> {
             self.list(table.kind.into(), None, table.has_namespaces);
         }
         table.strays.into_iter().for_each(|stray| self.emit(Item::Loose(stray)));
-        Some(table.end)
+        let Some(cut) = table.cut_row else { return Some(table.end) };
+        self.emit(Item::Loose(cut));
+        self.emit(Item::Unread(cut, "the table is cut off within a row; save it again".into()));
+        Some(cut.end as usize)
     }
 
     pub fn description(&mut self, word: Token<'a>) -> Option<usize> {

@@ -78,7 +78,8 @@ impl<'a, 'r> Reader<'a, 'r> {
                 self.flush();
                 return Some(stop);
             }
-            if word.gap == Gap::Paragraph {
+            // Go leaves a blank line between a panic and its stack.
+            if word.gap == Gap::Paragraph && word.text != "goroutine" {
                 self.flush();
             }
             at = self.piece(word).filter(|&end| end > word.start).unwrap_or_else(|| self.add_loose(word));

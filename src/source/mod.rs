@@ -25,7 +25,7 @@ mod worker;
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::num::NonZero;
-use std::ops::Bound;
+use std::ops::{Bound, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc;
@@ -96,6 +96,8 @@ pub struct Reading {
     pub is_brief: bool,
     /// Whether each log records which lines of its file are its own.
     pub keeps_sections: bool,
+    /// Whether each long log also counts its errors one by one, and between which instants.
+    pub counts_errors: Option<RangeInclusive<i64>>,
     /// Stands in for the inputs.
     #[cfg(feature = "cli")]
     pub snapshot: Option<Arc<Snapshot>>,

@@ -24,6 +24,10 @@ fn input_that_cannot_support_a_pass_is_an_error() {
     let pod = r#"{"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web-0"}, "status": {"phase": "Succeeded"}}"#;
     let folder = folder()
         .with("empty.txt", "")
+        .with("row.txt", format!("{HEADER}{WELL}{}", &FAILING[..24]))
+        .with("described.txt", "Name:         web-1\nNamespace:    shop\nPriority:     0\nNode:         n1/10.0.0.4\n")
+        .with("cut.yaml", "apiVersion: v1\nitems:\n- apiVersion: v1\n  kind: Pod\n  metadata:\n    name: web-1\n")
+        .with("scan.pdf", "%PDF-1.7\n")
         .with("prose.txt", "The shop has been slow since Tuesday.\n")
         .with("cut.json", format!("{{\"apiVersion\": \"v1\", \"items\": [\n{pod},\n{}", &pod[..60]));
     let cut = folder.read("cut.json");
@@ -33,6 +37,10 @@ fn input_that_cannot_support_a_pass_is_an_error() {
         (&["prose.txt"], "nothing in it was recognised"),
         (&["cut.json"], "cut off"),
         (&["saved"], "cut off"),
+        (&["row.txt"], "cut off within a row"),
+        (&["described.txt"], "before the status of pod/web-1"),
+        (&["cut.yaml"], "before the status of pod/web-1"),
+        (&["scan.pdf"], "it is a PDF"),
         (&["failing.txt", "-n", "shpo"], "nothing of namespace shpo"),
     ] {
         folder.run(args).assert().code(0);

@@ -154,7 +154,19 @@ fn the_exports_of_log_services_give_each_pod_its_log_in_the_order_of_time() {
         json!({"stream": {"pod": pod, "namespace": "shop"}, "values": [[format!("177261570{}000000000", &time[18..19]), text]]})
     });
     let rows = LINES.map(|(pod, time, text)| format!("shop,{pod},\"{}\",{time}\n", text.replace('"', "\"\""))).concat();
+    let labelled = LINES.map(|(pod, time, text)| {
+        let labels = json!({"pod": pod, "namespace": "shop"}).to_string();
+        format!("\"{}\",{time},\"{}\"\n", labels.replace('"', "\"\""), text.replace('"', "\"\""))
+    });
+    let gcloud = LINES.map(|(pod, time, text)| {
+        format!(
+            "---\ninsertId: k2\nresource:\n  labels:\n    namespace_name: shop\n    pod_name: {pod}\n\
+             textPayload: '{text}'\ntimestamp: '{time}'\n"
+        )
+    });
     let exports = [
+        format!("labels,Time,Line\n{}", labelled.concat()),
+        gcloud.concat(),
         format!("{:#}", json!(google)),
         google.map(|record| format!("{record}\n")).concat(),
         json!(grafana).to_string(),
@@ -188,4 +200,35 @@ fn events_in_an_export_are_events() {
         (&incident["cause"], &incident["object"]["name"]),
         (&json!("config.configmap-missing"), &json!("cart-0"))
     );
+}
+
+#[test]
+fn grafanas_download_as_text_names_its_pod_once() {
+    let export = "Common labels: {\"namespace\":\"shop\",\"pod\":\"web-0\"}\nLine limit: 500\n\n\n\
+                  1772615703000\t2026-03-04T09:15:03.000Z\tERROR could not write file a: No space left on device\n\
+                  1772615701000\t2026-03-04T09:15:01.000Z\tstarting\n";
+    assert_eq!(parsed(export)["log_lines"][0]["message"], "starting");
+    assert_eq!(diagnose(export)["incidents"][0]["object"]["name"], "web-0");
+}
+
+#[test]
+fn ansibles_log_file_is_read_like_its_output() {
+    let lines: Vec<_> = MENDED.lines().collect();
+    for prefix in ["p=81 u=ops n=ansible |", "p=81 u=ops n=ansible INFO|"] {
+        assert_mended(&format!("2026-03-04 09:15:01,207 {prefix} ok: [m1] => {:#}\n", json!({"msg": lines})));
+    }
+}
+
+#[test]
+fn a_last_state_that_was_cut_out_is_history_beside_a_healthy_row() {
+    let cut = "$ kubectl describe pod pay-0 | grep -A2 'Last State'\n    Last State:     Terminated\n      \
+               Reason:       OOMKilled\n      Exit Code:    137\n";
+    let beside = |restarts: &str| {
+        diagnose(&format!(
+            "$ kubectl get pods\nNAME    READY   STATUS    RESTARTS       AGE\npay-0   1/1     Running   {restarts}   40d\n{cut}"
+        ))
+    };
+    assert_eq!(beside("1 (12d ago) ")["incidents"], json!([]));
+    assert_eq!(beside("14 (50s ago)")["incidents"][0]["cause"], "container.oom-killed");
+    assert!(diagnose(cut)["incidents"][0]["summary"].as_str().unwrap().contains("pod pay-0"));
 }

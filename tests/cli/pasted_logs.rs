@@ -136,3 +136,11 @@ fn a_sentence_that_was_wrapped_by_hand_is_quoted_from_its_start() {
     assert_eq!(incident["cause"], "container.heap-exhausted");
     assert!(incident["summary"].as_str().unwrap().contains("RuntimeError: the scorer"), "{incident}");
 }
+
+#[test]
+fn a_panic_under_no_command_is_told_by_its_own_words() {
+    let incident = first(
+        "panic: assignment to entry in nil map\n\ngoroutine 1 [running]:\nmain.load()\n\t/app/load.go:12 +0x2c\n",
+    );
+    assert!(incident["summary"].as_str().unwrap().contains("entry in nil map"), "{incident}");
+}

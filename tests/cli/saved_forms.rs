@@ -186,3 +186,27 @@ fn json_is_read_with_curly_quotes_or_escaped_twice() {
         assert_eq!(diagnose(&saved)["incidents"][0]["object"]["name"], "cart-0", "{saved}");
     }
 }
+
+#[test]
+fn a_mails_html_is_read_if_its_plain_alternative_is_a_stub() {
+    let mail = |plain: &str| {
+        format!(
+            "Subject: Export\nMIME-Version: 1.0\nContent-Type: multipart/alternative; boundary=b\n\n--b\n\
+             Content-Type: text/plain\n\n{plain}\n--b\nContent-Type: text/html\n\n<html><pre>{DESCRIBED}</pre></html>\n--b--\n"
+        )
+    };
+    assert_eq!(cited_in(&mail("View this as HTML."))["file"], "-!body.html");
+    assert_eq!(diagnose(&mail(DESCRIBED))["coverage"]["files_read"], 1);
+}
+
+#[test]
+fn yaml_is_read_with_tabs_of_any_width() {
+    let yaml = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: cart-0\nstatus:\n  containerStatuses:\n  - name: cart\n    \
+                state:\n      waiting:\n        reason: CreateContainerConfigError\n        message: secret \"db\" not found\n";
+    let object = |saved: &str| json(kubemortem().arg("parse").write_stdin(saved))["objects"][0]["object"].clone();
+    assert_eq!(object(yaml)["status"]["containerStatuses"][0]["name"], "cart");
+    for width in [2, 4, 8] {
+        let saved = yaml.replace(&" ".repeat(width), "\t");
+        assert_eq!(object(&saved), object(yaml), "{saved}");
+    }
+}

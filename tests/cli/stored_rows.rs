@@ -105,3 +105,17 @@ fn seen_before_is_neither_the_input_itself_nor_another_failure() {
     assert_eq!((&found["matches"], &found["latest"][0]["id"]), (&1.into(), &"same.txt".into()));
     assert_eq!(history("zero.txt")["matches"], 0);
 }
+
+#[test]
+fn exported_rows_are_replaced_only_by_a_file_that_has_them_all() {
+    let folder = Folder::new().with("in/a.txt", SECRET);
+    let export = ["summary", "out", "--output", "all.jsonl"];
+    batch(&folder, &[]);
+    stdout(&mut folder.run(&export));
+    let folder = folder.with("in/b.txt", QUOTA);
+    batch(&folder, &[]);
+    stdout(&mut folder.run(&export));
+    let said = refusal(&mut folder.run(&["in/a.txt", "--format", "json", "--output", "all.jsonl"]));
+    assert!(said.contains("would be lost"), "{said}");
+    assert_eq!(rows(&folder, "all.jsonl").len(), 2);
+}

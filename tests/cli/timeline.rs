@@ -176,3 +176,33 @@ fn a_long_timeline_is_whole_in_json_and_csv_and_counted_in_text() {
     assert_eq!(run("csv").lines().count(), 20_051);
     assert!(run("text").contains("19,850 more"));
 }
+
+#[test]
+fn each_error_of_a_long_log_is_counted_from_its_first_line() {
+    let line = |second: usize| {
+        let said = match second % 600 {
+            0 => "ERROR shelf answers 502",
+            7 if second < 3600 => "ERROR shelf answers 404",
+            _ => "INFO served",
+        };
+        format!("2026-03-04T{:02}:{:02}:{:02}Z {said}\n", 9 + second / 3600, second / 60 % 60, second % 60)
+    };
+    let folder = Folder::new().with("app.log", (0..3 * 3600).map(line).collect::<String>());
+    let entries = |window: &[&str]| {
+        let timeline = json(folder.run(&["timeline", "app.log", "--format", "json"]).args(window));
+        let told =
+            |entry: &Value| json!([entry["text"], entry["count"], entry["first"]["shown"], entry["evidence"]["line"]]);
+        timeline["entries"].as_array().unwrap().iter().map(told).collect::<Vec<_>>()
+    };
+    assert_eq!(
+        entries(&[]),
+        [
+            json!(["shelf answers 502", 18, "2026-03-04T09:00:00Z", 1]),
+            json!(["shelf answers 404", 6, "2026-03-04T09:00:07Z", 8])
+        ]
+    );
+    assert_eq!(
+        entries(&["--around", "2026-03-04T10:25:00Z", "--within", "10m"]),
+        [json!(["shelf answers 502", 2, "2026-03-04T10:20:00Z", 4801])]
+    );
+}

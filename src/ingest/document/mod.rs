@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub use items::named_by;
 
 use super::lists::Listings;
-use super::logs::{Author, Logs, fetch_error};
+use super::logs::{Author, Logs, MOST_ERRORS, fetch_error};
 use super::parts::{Ending, Part, Sink};
 use super::store::{Counted, Store};
 use super::{as_text, minikube};
@@ -140,7 +140,7 @@ impl<'l> Lowering<'l> {
             carried: Carried::default(),
             notes: Vec::new(),
             listings: Listings::default(),
-            logs: Logs::new(file, &catalogue.wordings, reading.keeps_sections),
+            logs: Logs::new(file, &catalogue.wordings, reading),
             log_capture: None,
             unfetched: None,
             last_command: None,
@@ -182,6 +182,13 @@ impl<'l> Lowering<'l> {
     fn take_closed_logs(&mut self) {
         let is_collected = !self.document.observed.layouts.is_empty();
         for log in self.logs.take_closed() {
+            if log.errors.as_ref().is_some_and(|errors| errors.len() == MOST_ERRORS) {
+                let reason = format!(
+                    "the timeline has only the first {MOST_ERRORS} different errors of a log; \
+                     give --since a time to see later ones"
+                );
+                self.notes.push((Outcome::Cut, reason));
+            }
             match fetch_error(&log).filter(|error| is_collected || error.starts_with("Request log error")) {
                 Some(error) => self.unfetched.get_or_insert_with(|| (0, shorten(error, 200).to_string())).0 += 1,
                 None => self.document.observed.logs.push(log),

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use memchr::{memchr, memrchr, memrchr_iter};
 use rustc_hash::FxHashMap;
 
-use super::templates;
+use super::{errors, templates};
 use crate::cite::{Quote, copy, count_breaks};
 use crate::ingest::as_text;
 use crate::model::{Log, LogEntry, RATE_WINDOW, RepeatStats, TEMPLATE, Writer};
@@ -25,7 +25,7 @@ const LINES_FOR_A_TEMPLATE: usize = 2;
 /// Of the errors in one log, those that were seen last are kept.
 const MOST_TEMPLATES: usize = 32;
 const MOST_TEMPLATES_IN_A_CHUNK: usize = 4096;
-const LONGEST_KEPT_LINE: usize = 4096;
+pub const LONGEST_KEPT_LINE: usize = 4096;
 const MOST_RATE_SAMPLES: usize = 10_000;
 
 pub struct Digest<'i> {
@@ -216,6 +216,7 @@ impl<'i> Digest<'i> {
             is_digest: true,
             is_cut: false,
             sections: vec![],
+            errors: None,
         })
     }
 }
@@ -241,6 +242,7 @@ pub fn fold_rotated(all: &mut BTreeMap<Writer, Log>, log: Log) {
     };
     kept.lines += log.lines;
     kept.ended = kept.ended.max(log.ended);
+    kept.errors.iter_mut().zip(log.errors).for_each(|(all, more)| errors::add(all, more));
     kept.entries.extend(log.entries);
     let literal = |entry: &LogEntry| entry.repeats.map(|repeats| repeats.literal);
     kept.entries.sort_by(|left, right| {

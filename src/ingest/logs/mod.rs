@@ -1,6 +1,7 @@
 //! Gathers the lines of a file into one log for each writer.
 
 mod digest;
+mod errors;
 mod templates;
 mod writer;
 
@@ -11,6 +12,7 @@ use memchr::memchr;
 use rustc_hash::FxHashMap;
 
 pub use digest::fold_rotated;
+pub use errors::MOST_ERRORS;
 pub use writer::{Author, fetch_error};
 
 use super::as_text;
@@ -18,8 +20,10 @@ use crate::cite::{Span, Text, count_breaks};
 use crate::model::{Log, LogEntry};
 use crate::parse::log::{self, LogLine, PodName};
 use crate::rules::matching::Wordings;
+use crate::source::Reading;
 use crate::time::When;
 use digest::Digest;
+use errors::Errors;
 
 /// A log with more entries than this is digested.
 const ENTRIES_OF_A_SHORT_LOG: usize = 500;
@@ -38,20 +42,21 @@ pub struct Logs<'i> {
     /// Neighbouring lines of the last log, which wait to be digested together.
     waiting: Option<Span>,
     closed: Vec<Log>,
-    keeps_sections: bool,
+    reading: &'i Reading,
 }
 
 struct OpenLog<'i> {
     author: Author,
     entries: Vec<LogEntry>,
     digest: Option<Digest<'i>>,
+    errors: Option<Errors>,
     sections: Vec<RangeInclusive<u64>>,
 }
 
 impl<'i> Logs<'i> {
-    pub fn new(file: Arc<str>, wordings: &'i Wordings, keeps_sections: bool) -> Self {
+    pub fn new(file: Arc<str>, wordings: &'i Wordings, reading: &'i Reading) -> Self {
         let (author, open, by_pod, closed) = Default::default();
-        Self { file, wordings, author, open, by_pod, last: 0, waiting: None, closed, keeps_sections }
+        Self { file, wordings, author, open, by_pod, last: 0, waiting: None, closed, reading }
     }
 
     /// The lines that follow are another command's. `pause` comes first.
@@ -66,7 +71,7 @@ impl<'i> Logs<'i> {
         if place != self.last {
             self.pause(text);
         }
-        if self.keeps_sections {
+        if self.reading.keeps_sections {
             let line_at = |offset: u32| u64::from(text.position(offset as usize).0);
             // A blank line is no entry, but it belongs to the log around it.
             self.open[place]
@@ -126,12 +131,12 @@ impl<'i> Logs<'i> {
     }
 
     fn add(&mut self, author: Author) -> usize {
-        self.open.push(OpenLog { author, entries: Vec::new(), digest: None, sections: Vec::new() });
+        self.open.push(OpenLog { author, entries: Vec::new(), digest: None, errors: None, sections: Vec::new() });
         self.open.len() - 1
     }
 
     fn feed_unparsed(&mut self, first_line: u64, lines: &[u8]) {
-        if self.keeps_sections {
+        if self.reading.keeps_sections {
             let breaks = count_breaks(&lines[..lines.len() - 1]) as u64;
             self.open[self.last].add_section(first_line..=first_line + breaks, 0);
         }
@@ -139,13 +144,20 @@ impl<'i> Logs<'i> {
     }
 
     fn feed(&mut self, place: usize, first_line: u64, lines: &[u8]) {
-        let OpenLog { author, entries, digest, .. } = &mut self.open[place];
+        let OpenLog { author, entries, digest, errors, .. } = &mut self.open[place];
+        if let (None, Some(window)) = (&errors, &self.reading.counts_errors) {
+            *errors = Some(Errors::new(self.file.clone(), window.clone()));
+        }
         let digest =
             digest.get_or_insert_with(|| Digest::new(self.file.clone(), self.wordings.log_index(), author.run));
+        let mut feed = |first_line, lines: &[u8]| {
+            digest.feed(first_line, lines);
+            errors.iter_mut().for_each(|errors| errors.feed(first_line, lines));
+        };
         for entry in entries.drain(..) {
-            digest.feed(entry.quote.line.into(), entry.quote.text.as_bytes());
+            feed(entry.quote.line.into(), entry.quote.text.as_bytes());
         }
-        digest.feed(first_line, lines);
+        feed(first_line, lines);
     }
 }
 
@@ -158,9 +170,9 @@ impl OpenLog<'_> {
     }
 
     fn close(self) -> Option<Log> {
-        let Self { author: Author { writer, run, .. }, mut entries, digest, sections } = self;
+        let Self { author: Author { writer, run, .. }, mut entries, digest, errors, sections } = self;
         if let Some(digest) = digest {
-            return digest.finish(writer).map(|log| Log { sections, ..log });
+            return digest.finish(writer).map(|log| Log { sections, errors: errors.map(Errors::finish), ..log });
         }
         entries.iter_mut().rev().zip(0..).for_each(|(entry, after)| entry.lines_after = after);
         // `dmesg -H` states the time only once a minute.
@@ -179,6 +191,7 @@ impl OpenLog<'_> {
             is_digest: false,
             is_cut: false,
             sections,
+            errors: None,
         })
     }
 }

@@ -106,7 +106,8 @@ impl Ranked for Log {
     }
 
     fn heap_bytes(&self) -> usize {
-        self.entries.iter().map(|entry| size_of::<LogEntry>() + text_bytes(&entry.quote)).sum()
+        let errors = self.errors.iter().flatten().map(|error| &error.first);
+        self.entries.iter().chain(errors).map(|entry| size_of::<LogEntry>() + text_bytes(&entry.quote)).sum()
     }
 }
 

@@ -40,7 +40,15 @@ pub fn all(world: &World) -> Vec<Happening<'_>> {
     }
     all.extend(world.changes.iter().map(change));
     for log in &world.logs {
-        all.extend(log.entries.iter().filter(|line| is_notable(world, log, line)).map(|line| log_line(log, line)));
+        let told = |line| is_notable(world, log, line).then(|| log_line(log, line));
+        match &log.errors {
+            Some(errors) => {
+                all.extend(errors.iter().filter_map(|error| {
+                    Some(Happening { last: error.last, count: error.count, ..told(&error.first)? })
+                }))
+            }
+            None => all.extend(log.entries.iter().filter_map(told)),
+        }
     }
     all
 }

@@ -4,11 +4,13 @@ mod fields;
 mod journal;
 mod level;
 mod pod;
+mod repeats;
 mod stamp;
 #[cfg(test)]
 mod tests;
 
 pub use pod::{PodName, stern};
+pub use repeats::stable_words;
 pub use stamp::epoch;
 
 use crate::cite::Span;

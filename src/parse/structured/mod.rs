@@ -12,6 +12,7 @@ mod tests;
 mod yaml;
 
 use super::item::Item;
+use super::tree::Node;
 use document::Reader;
 pub use group::qualified_kind;
 pub use keep::is_modelled;
@@ -33,6 +34,15 @@ pub fn read_at<'a>(body: &'a str, start: usize, hints: &Hints<'_>, sink: &mut dy
         }
     }
     Some(end)
+}
+
+/// The YAML document of no fixed shape that starts here, or after a `---` here, and where it ends.
+pub fn yaml_at(body: &str, start: usize) -> Option<(Node<'_>, usize)> {
+    let (hints, mut sink) = (Hints::default(), |_| {});
+    let mut reader = Reader::new(body, &hints, &mut sink);
+    reader.expects_document = true;
+    let piece = yaml::read(&mut reader, yaml::after_marker(body, start).unwrap_or(start))?;
+    Some((piece.root, piece.end))
 }
 
 #[derive(Debug, Clone, Copy)]

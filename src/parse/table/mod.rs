@@ -26,6 +26,8 @@ pub struct Table<'a> {
     pub is_whole: bool,
     /// Words in a row that fit no column.
     pub strays: Vec<Span>,
+    /// The start of a row, with which the text ends.
+    pub cut_row: Option<Span>,
     pub header: Span,
     pub end: usize,
 }
@@ -154,6 +156,7 @@ fn rows<'a>(input: Input<'a>, layout: Layout<'a, '_>, most: usize) -> Table<'a> 
         has_namespaces: layout.has_namespace,
         is_whole: true,
         strays: Vec::new(),
+        cut_row: None,
         header: Span::default(),
         end: input.offset(),
     };
@@ -165,6 +168,7 @@ fn rows<'a>(input: Input<'a>, layout: Layout<'a, '_>, most: usize) -> Table<'a> 
         let Some(mut row) = row(first, layout).filter(|_| !first.surely_opens_output()) else {
             // A line that is no row may hide one.
             table.is_whole &= first.gap != Gap::Line || first.opens_output() || is_prose(first);
+            table.cut_row = table.rows.last().and_then(|above| cut_row(first, &paste.body[above.start..above.end]));
             break;
         };
         first.mark_record();
@@ -183,6 +187,21 @@ fn rows<'a>(input: Input<'a>, layout: Layout<'a, '_>, most: usize) -> Table<'a> 
         table.rows.push(row);
     }
     table
+}
+
+/// The last line of the text, if it is shorter than the row above and its cells start in the same columns.
+fn cut_row(first: Token, above: &str) -> Option<Span> {
+    let line = first.rest_of_line().trim_end();
+    let is_last = first.paste.token_at(first.start + line.len()).is_none();
+    let (cells, cells_above) = (cell_starts(line), cell_starts(above));
+    let is_in_step = !cells.is_empty() && cells.len() < cells_above.len() && cells_above.starts_with(&cells);
+    (first.gap == Gap::Line && is_last && is_in_step).then(|| Span::new(first.start, first.start + line.len()))
+}
+
+/// But for the first.
+fn cell_starts(row: &str) -> Vec<usize> {
+    let opens_cell = |(_, three): &(usize, &[u8])| matches!(three, [b' ', b' ', b'!'..=u8::MAX]);
+    row.as_bytes().windows(3).enumerate().filter(opens_cell).map(|(at, _)| at).collect()
 }
 
 /// Such as `pod/web-0` or `system:node`. Part of a name may be masked, as in `web-<id>`.

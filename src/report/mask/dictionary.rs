@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::words::Word;
+use super::words::{Word, escape_length};
 use crate::parse::scan::ByteSet;
 
 /// Unlike an automaton, it costs nothing to add to between two uses.
@@ -59,10 +59,8 @@ impl<T> Dictionary<T> {
                 out.extend([&text[copied..at], replacement]);
                 at += length;
                 copied = at;
-            } else if matches!(text.as_bytes()[at..], [b'\\', b'n' | b'r' | b't', ..]) {
-                at += 2;
             } else {
-                at += first.len();
+                at += escape_length(&text.as_bytes()[at..]).unwrap_or(first.len());
             }
         }
         if copied > 0 {

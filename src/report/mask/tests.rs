@@ -161,6 +161,20 @@ fn identities_get_consistent_stand_ins() {
         ("csi.acme.com-reg api.shop.lab.east.redhat.com", "domain-1-reg domain-2"),
         ("shopacr.azurecr.io/app", "domain-1.azurecr.io/app"),
         ("etcd-ip-10-0-3-7_openshift-etcd", "etcd-host-1_openshift-etcd"),
+        ("arn:aws:sts::123456789012:assumed-role/Ops/kim.lo", "arn:aws:sts::account-1:assumed-role/Ops/account-2"),
+        ("to=https%3A%2F%2Fsso.acme.com%2Fa by=kim%40acme.org", "to=https%3A%2F%2Fdomain-1%2Fa by=email-1"),
+        (r"\u003c10.2.0.9\u003e is at 0a58.0a80.0005", r"\u003caddress-1\u003e is at address-2"),
+        ("The client '0a1b2c3d-1111-4222-8333-444455556666' may not", "The client 'account-1' may not"),
+        (
+            r#"User "kimlo" cannot read /home/kimlo or /home/node"#,
+            r#"User "account-1" cannot read /home/account-1 or /home/node"#,
+        ),
+        ("is valid for kubernetes, rack07, not rack09", "is valid for kubernetes, host-1, not host-2"),
+        ("git.acme.sh and köln-acme.de in DC=acmeco,DC=org", "domain-1 and domain-2 in DC=domain-3,DC=org"),
+        (
+            r"ACME\kimlo on acme-1:europe-west4:db, s3://acme-data/x",
+            "account-1 on account-2:europe-west4:db, s3://account-3/x",
+        ),
         ("arn:aws:iam::123456789012:role/app", "arn:aws:iam::account-1:role/app"),
         (
             "/subscriptions/0a1b2c3d-1111/x projects/acme-prod/zones",

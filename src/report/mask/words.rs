@@ -22,12 +22,7 @@ impl<'t> Word<'t> {
         let bytes = text.as_bytes();
         let mut start = from;
         while !WORD_BYTES.has(*bytes.get(start)?) {
-            // The letter of an escaped line break belongs to no word, nor do the digits of a sign in a URL.
-            start += match bytes[start..] {
-                [b'\\', b'n' | b'r' | b't', ..] => 2,
-                [b'%', b'2' | b'3', b'0'..=b'9' | b'A'..=b'F', ..] => 3,
-                _ => 1,
-            };
+            start += escape_length(&bytes[start..]).unwrap_or(1);
         }
         let end = start + WORD_BYTES.run(&bytes[start..]);
         Some(Self { whole: text, before: &text[..start], text: &text[start..end], after: &text[end..] })
@@ -74,6 +69,17 @@ impl<'t> Word<'t> {
     pub fn indent(self) -> Option<usize> {
         let left = self.before.strip_suffix("export ").unwrap_or(self.before).trim_end_matches([' ', '\t', '-', '>']);
         (left.is_empty() || left.ends_with('\n')).then(|| self.before.len() - left.len())
+    }
+}
+
+/// The letter of an escaped line break belongs to no word, nor do the digits of a sign in JSON or in a URL.
+#[inline]
+pub fn escape_length(bytes: &[u8]) -> Option<usize> {
+    match bytes {
+        [b'\\', b'n' | b'r' | b't', ..] => Some(2),
+        [b'\\', b'u', b'0', b'0', b'2' | b'3', last, ..] if last.is_ascii_hexdigit() => Some(6),
+        [b'%', b'2' | b'3', b'0'..=b'9' | b'A'..=b'F' | b'a' | b'f', ..] | [b'%', b'4', b'0', ..] => Some(3),
+        _ => None,
     }
 }
 

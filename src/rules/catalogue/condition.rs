@@ -58,13 +58,26 @@ fn compile(expression: &str) -> Result<Program, String> {
     Program::compile(expression).map_err(|errors| errors.to_string().lines().next().unwrap_or_default().to_owned())
 }
 
-/// Refuses an expression that does not compile, or calls a function that does not exist and so could never be true.
+/// Refuses an expression that does not compile, or names something that does not exist and so could never be true.
 pub fn check(expression: &str) -> Result<(), String> {
     let program = compile(expression)?;
     let references = program.references();
     // Operators have names such as `_==_` and `@in`.
     let named = references.functions().into_iter().filter(|name| name.starts_with(char::is_alphabetic));
-    named.filter(|name| !is_function(name)).min().map_or(Ok(()), |name| Err(format!("there is no function {name}")))
+    if let Some(name) = named.filter(|name| !is_function(name)).min() {
+        return Err(format!("there is no function {name}"));
+    }
+    let named = references.variables().into_iter().filter(|name| name.starts_with(char::is_alphabetic));
+    let unknown = named.filter(|name| !is_variable(name, expression)).min();
+    unknown.map_or(Ok(()), |name| Err(format!("there is no variable {name}; a condition reads `object`")))
+}
+
+/// The object, one that a macro binds, as in `all(c, c.ready)`, or the name of a type.
+fn is_variable(name: &str, expression: &str) -> bool {
+    let squeezed: String = expression.split_whitespace().collect();
+    matches!(name, "object" | "optional")
+        || ['(', ','].iter().any(|before| squeezed.contains(&format!("{before}{name},")))
+        || Program::compile(name).is_ok_and(|program| program.execute(&Context::default()).is_ok())
 }
 
 /// The library tells only when it runs a call: it then finds either no such name, or the wrong arguments.
@@ -132,11 +145,13 @@ mod tests {
     use super::check;
 
     #[test]
-    fn only_a_call_of_an_unknown_function_is_refused() {
+    fn only_an_unknown_function_or_variable_is_refused() {
         let known = "has(object.a) && size(object.a) > 1 && object.b.exists(x, x.startsWith('a') || x.matches('b')) \
                      && int(object.c) in [1] && string(object.d).size() == 1 && !object.e[0].contains('c')";
         assert_eq!(check(known), Ok(()));
         assert_eq!(check("object.a.beginsWith('x')"), Err("there is no function beginsWith".into()));
         assert_eq!(check("object.a.all(x, length(x) > 1)"), Err("there is no function length".into()));
+        assert_eq!(check("type(object.a) == string && object.b.map(each, each.c).size() > 1"), Ok(()));
+        assert!(check("objet.a == 1").unwrap_err().starts_with("there is no variable objet"));
     }
 }

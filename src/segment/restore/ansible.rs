@@ -57,6 +57,9 @@ pub fn unpack(text: &str) -> Option<(String, SourceMap)> {
 
 /// From `fatal: [web-1 -> localhost]: FAILED!`, or from the `web-1 | FAILED!` of a single task.
 fn host_in(heading: &str) -> Option<&str> {
+    // Its log file has a time, a process and a user first.
+    let heading =
+        heading.split_once("| ").filter(|(prefix, _)| prefix.contains(" p=")).map_or(heading, |(_, rest)| rest);
     let in_play = OUTCOMES.iter().find_map(|outcome| heading.trim_start().strip_prefix(outcome));
     let alone = || heading.split_once(" | ").filter(|(_, outcome)| ["FAILED!", "CHANGED", "SUCCESS"].contains(outcome));
     in_play.or_else(|| Some(alone()?.0))?.split([']', ' ']).next()

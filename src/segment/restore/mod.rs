@@ -7,6 +7,7 @@ mod html;
 mod json_strings;
 mod lines;
 mod prefixes;
+mod tabs;
 mod typing;
 mod wraps;
 
@@ -20,7 +21,7 @@ const LONGEST_TICKET: usize = 8 << 20;
 type Layer = fn(&str) -> Option<(String, SourceMap)>;
 
 /// Outermost first: a ticket's JSON may hold HTML, and that a CI job's log with Ansible's results in it.
-const LAYERS: [(Layer, Try); 11] = [
+const LAYERS: [(Layer, Try); 12] = [
     (json_strings::unpack, Try::Always),
     (html::strip_tags, Try::Always),
     (carriage_returns, Try::Always),
@@ -30,6 +31,7 @@ const LAYERS: [(Layer, Try); 11] = [
     (prefixes::strip, Try::IfChanged),
     (json_strings::unpack, Try::IfChanged),
     (columns::from_csv, Try::Always),
+    (tabs::expand, Try::Always),
     (wraps::join, Try::Always),
     (blocks::fence, Try::Always),
 ];

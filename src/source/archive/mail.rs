@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use mail_parser::decoders::html::html_to_text;
 use mail_parser::mailbox::mbox::MessageIterator;
 use mail_parser::{Encoding, Message, MessageParser, MessagePart, MimeHeaders};
 use rustc_hash::FxHashMap;
@@ -58,7 +59,8 @@ fn is_flowed(part: &MessagePart<'_>) -> bool {
 
 fn read_parts(unpacker: &mut Unpacker<'_, '_>, mail: &str, folder: &str, message: &Message<'_>, layers: Layers) {
     // Of two alternatives, `text_body` has the plain one.
-    let mut parts: Vec<_> = message.text_body.iter().chain(&message.attachments).copied().collect();
+    let html = message.html_body.iter().filter(|_| has_only_a_stub_in_plain(message));
+    let mut parts: Vec<_> = message.text_body.iter().chain(html).chain(&message.attachments).copied().collect();
     parts.sort_unstable();
     parts.dedup();
     let mut uses = FxHashMap::<&str, usize>::default();
@@ -89,6 +91,14 @@ fn read_parts(unpacker: &mut Unpacker<'_, '_>, mail: &str, folder: &str, message
         let size = content.len() as u64;
         unpacker.member(&name, &mut content, Some(size), layers);
     }
+}
+
+/// Some senders put no more than a notice in the plain alternative.
+fn has_only_a_stub_in_plain(message: &Message<'_>) -> bool {
+    let letters = |text: &str| text.chars().filter(|letter| letter.is_alphanumeric()).count();
+    let plain: usize = message.text_bodies().filter_map(MessagePart::text_contents).map(letters).sum();
+    let html = message.html_bodies().filter_map(MessagePart::text_contents).map(|html| letters(&html_to_text(html)));
+    html.sum::<usize>() > 2 * plain
 }
 
 /// In `format=flowed`, a line that ends in a space goes on in the next, and one that starts with a space has one more.

@@ -104,11 +104,18 @@ fn impact(Draft { out, outline, told, .. }: &mut Draft<'_>) {
             Markdown.prose(&words::objects(&objects, most))
         };
         let length = incident.duration.as_ref().map_or_else(|| blank("how long"), words::duration);
-        format!("{what}: affected for {length}{}", cited(incident.evidence.last()))
+        // The duration is from the first one's onset to the last one's recovery.
+        let is_of_the_longest = objects.len() > 1 && incident.duration.as_ref().is_some_and(|length| !length.at_least);
+        let bound = if is_of_the_longest { "up to " } else { "" };
+        format!("{what}: affected for {bound}{length}{}", cited(incident.evidence.last()))
     });
     let unexplained = outline.report.unexplained.iter();
-    let unexplained =
-        unexplained.map(|harm| format!("{}{}", Markdown.prose(&harm.summary), cited(harm.evidence.first())));
+    let unexplained = unexplained.map(|harm| {
+        let objects: Vec<_> = harm.affected.iter().collect();
+        let all =
+            if objects.len() > 1 { format!(" It affects: {}.", words::objects(&objects, most)) } else { String::new() };
+        format!("{}{}", Markdown.prose(&format!("{}{all}", harm.summary)), cited(harm.evidence.first()))
+    });
     out.list("", explained.chain(unexplained), LIST);
     out.blocks.push(blank("what users and customers noticed, and how many"));
 }

@@ -1,13 +1,15 @@
 //! Tells a domain name from the name of a file or a field, and a customer's from a public one.
 
+use super::Identity;
 use crate::report::mask::lists::{DOMAINS, List, Words};
-use crate::report::mask::words::{Word, head, run};
+use crate::report::mask::words::{Word, head, run, tail};
 
 static TOP_LEVELS: List = List::new(|| Words::under("[top-levels]", DOMAINS));
 static DOUBTFUL: List = List::new(|| Words::under("[doubtful]", DOMAINS));
 static EXTENSIONS: List = List::new(|| Words::under("[extensions]", DOMAINS));
 static SOURCES: List = List::new(|| Words::under("[sources]", DOMAINS));
 static FIELDS: List = List::new(|| Words::under("[fields]", DOMAINS));
+static HOSTS: List = List::new(|| Words::under("[hosts]", DOMAINS));
 static PUBLIC: List = List::new(|| Words::under("[public]", DOMAINS));
 static PROVIDERS: List = List::new(|| Words::under("[providers]", DOMAINS));
 
@@ -42,7 +44,9 @@ pub fn own_part<'t>(word: Word<'_>, part: &'t str) -> Option<&'t str> {
     let (stem, last) = name.rsplit_once('.')?;
     let top = last.split('-').next()?;
     let name = &name[..stem.len() + 1 + top.len()];
-    let is_country = top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase()) && !DOUBTFUL.has(top);
+    let opens_as_host = stem.split_once('.').is_some_and(|(first, _)| HOSTS.has(first));
+    let is_country =
+        top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase()) && (opens_as_host || !DOUBTFUL.has(top));
     let is_field = FIELDS.has(run(name, |letter| letter != '.')) && !matches!(top, "com" | "net" | "org" | "io")
         || name.starts_with("java.");
     let is_one_case = !top.contains(char::is_uppercase) || !name.contains(char::is_lowercase);
@@ -57,6 +61,17 @@ pub fn own_part<'t>(word: Word<'_>, part: &'t str) -> Option<&'t str> {
         (_, Some(provider)) => name.strip_suffix(provider)?.strip_suffix('.'),
         _ => Some(name),
     }
+}
+
+/// A part of a directory's `DC=acme,DC=com`, or a machine among the names of a certificate.
+pub fn without_dots(word: Word<'_>) -> Option<(Identity, &str)> {
+    if tail(word.before, 3).eq_ignore_ascii_case("dc=") && head(word.after, 4).eq_ignore_ascii_case(",dc=") {
+        return Some((Identity::Domain, word.text));
+    }
+    let is_numbered = word.text.ends_with(|last: char| last.is_ascii_digit()) && !word.text.contains('.');
+    let list = || Some(tail(word.before, 400).rsplit_once("is valid for ")?.1);
+    let is_in_list = |list: &str| list.split(' ').all(|name| name.ends_with(',') || matches!(name, "not" | ""));
+    (is_numbered && word.before.ends_with(' ') && list().is_some_and(is_in_list)).then_some((Identity::Host, word.text))
 }
 
 /// By its place, whatever its ending. A Service is `name.namespace`, with or without `.svc`.

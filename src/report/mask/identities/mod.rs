@@ -1,9 +1,11 @@
 //! Finds what identifies a cluster or its owner: addresses, domains, hosts and cloud accounts.
 
+mod accounts;
 mod domains;
 mod stand_ins;
 
 use std::net::{Ipv4Addr, Ipv6Addr};
+use std::ops::Range;
 
 use super::lists::{DOMAINS, List, Words};
 use super::words::{Word, head, run, tail};
@@ -32,14 +34,25 @@ fn find<'t>(text: &'t str, found: &mut dyn FnMut(Identity, &'t str)) {
             at = word.start() + address.len();
             found(Identity::Mail, address);
         } else {
+            accounts::named(word).into_iter().for_each(|name| found(Identity::Account, name));
+            domains::without_dots(word).into_iter().for_each(|(identity, name)| found(identity, name));
             labelled(word).into_iter().for_each(|(identity, name)| found(identity, name));
             for part in word.text.split('_').map(|part| part.trim_matches(['.', '-'])).filter(|part| part.len() < 254) {
                 dotted_addresses(part, found);
                 dashed_addresses(part, found);
-                domains::own_part(word, part).into_iter().for_each(|name| found(Identity::Domain, name));
+                let name = domains::own_part(word, part).map(|name| with_accents(text, word.place_of(name)));
+                name.into_iter().for_each(|name| found(Identity::Domain, name));
             }
         }
     }
+}
+
+/// A word ends at a letter such as `ü`, and a domain name does not.
+fn with_accents(text: &str, place: Range<usize>) -> &str {
+    let before = tail(&text[..place.start], 63);
+    let is_accented = |letter: char| ('À'..='ɏ').contains(&letter) && letter.is_alphabetic();
+    let kept = before.trim_end_matches(|letter: char| is_accented(letter) || letter.is_ascii_alphanumeric());
+    &text[place.start - if before.ends_with(is_accented) { before.len() - kept.len() } else { 0 }..place.end]
 }
 
 fn is_own_address(text: &str) -> bool {
@@ -79,6 +92,11 @@ fn dashed_addresses<'t>(part: &'t str, found: &mut dyn FnMut(Identity, &'t str))
 
 /// An IPv6 or a hardware address.
 fn colon_address(word: Word<'_>) -> Option<&str> {
+    // As switches print a hardware address.
+    let is_quartet = |part: &str| part.len() == 4 && u16::from_str_radix(part, 16).is_ok();
+    if word.text.len() == 14 && word.text.split('.').all(is_quartet) {
+        return Some(word.text);
+    }
     if !word.after.starts_with(':') || word.text.len() > 4 {
         return None;
     }
@@ -100,11 +118,13 @@ fn mail(word: Word<'_>) -> Option<&str> {
     } else {
         ""
     };
-    let host = Word::next(head(word.after[tag.len()..].strip_prefix('@')?, 254), 0).filter(|host| host.start() == 0)?;
+    let sign = ["@", "%40"].into_iter().find(|sign| word.after[tag.len()..].starts_with(sign))?;
+    let host = Word::next(head(&word.after[tag.len() + sign.len()..], 254), 0).filter(|host| host.start() == 0)?;
     let is_prompt =
         [":~", ":/", " ~"].iter().any(|folder| host.after.starts_with(folder)) || word.before.ends_with('[');
     let host = host.text.trim_end_matches('.');
-    (is_prompt || domains::may_be_host(host)).then(|| &word.onward()[..word.text.len() + tag.len() + 1 + host.len()])
+    (is_prompt || domains::may_be_host(host))
+        .then(|| &word.onward()[..word.text.len() + tag.len() + sign.len() + host.len()])
 }
 
 /// What is known by the words around it.
@@ -123,13 +143,15 @@ fn labelled(word: Word<'_>) -> Option<(Identity, &str)> {
         && !near.ends_with("k8s.gcr.io/");
     let is_user = near.contains("arn:") && near.ends_with(":user/");
     let is_uuid = name.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
-    let is_id = is_uuid || name.len() >= 6 && name.bytes().all(|byte| byte.is_ascii_digit());
+    let is_id = is_uuid || name.len() >= 6 && name.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
     // A ServiceAccount and an OpenShift project are objects of the cluster.
     let is_label =
         ACCOUNT_LABELS.has_ending_of(&label) && !label.contains("serviceaccount") && !lead.ends_with("service account");
     let is_named = is_value || gap.contains(['"', '\'']) && label != "account";
     let is_account = is_label && (is_id || is_named && name.len() >= 6)
-        || is_uuid && (label == "id" || lead.ends_with("microsoftonline.com"));
+        || is_uuid
+            && (matches!(&*label, "id" | "client" | "principal" | "application" | "directory")
+                || lead.ends_with("microsoftonline.com"));
     if is_project || is_user || is_account {
         return Some((Identity::Account, name));
     }
