@@ -160,6 +160,8 @@ impl<'w> Hypothesis<'w> {
     }
 
     pub fn seen(mut self, text: impl Into<String>, quote: &Quote) -> Self {
+        // Most have one step, and a large cluster has many thousands of them.
+        self.steps.reserve_exact(1);
         self.steps.push(Step::seen(text, quote));
         self
     }

@@ -127,7 +127,7 @@ fn write_all(
 fn shifted(when: When, seconds: i64) -> When {
     match when {
         When::At(instant) => When::At(instant + seconds),
-        When::Ago { min, max } => When::Ago { min: min - seconds, max: max - seconds },
+        When::Ago { min, step } => When::Ago { min: min - seconds, step },
         other => other,
     }
 }

@@ -78,7 +78,9 @@ pub fn add_first_link(world: &World, incident: &mut Incident) {
 /// The earliest and the latest that it can have been.
 fn onset(world: &World, incident: &Incident) -> Option<(i64, i64)> {
     match incident.onset.as_ref()?.when() {
-        When::Ago { min, max } => world.captured.map(|captured| (captured.at - max, captured.at - min)),
+        When::Ago { min, step } => {
+            world.captured.map(|captured| (captured.at - min - i64::from(step), captured.at - min))
+        }
         when => when.instant().map(|instant| (instant, instant)),
     }
 }

@@ -119,5 +119,5 @@ fn duration(input: &str) -> IResult<&str, When> {
     });
     let (rest, (count, unit)) =
         (verify(count, |count| (0..1000).contains(count)), preceded(char(' '), unit)).parse(input)?;
-    Ok((rest, When::Ago { min: count * unit, max: (count + 1) * unit }))
+    Ok((rest, When::ago(count * unit, (count + 1) * unit)))
 }

@@ -1,7 +1,8 @@
 //! What events say. The repeats of a message are one signal.
 
-use indexmap::IndexMap;
-use indexmap::map::Entry;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
 
 use super::reader::{Reader, Statement, topic};
 use super::{Occurrences, Signal, Source};
@@ -12,7 +13,7 @@ use crate::rules::words::says;
 pub fn read<'w>(reader: &Reader<'w>, signals: &mut Vec<Signal<'w>>) {
     let world = reader.world;
     let has_operators = world.all("ClusterOperator").next().is_some();
-    let mut latest = IndexMap::<_, Signal<'w>, rustc_hash::FxBuildHasher>::default();
+    let mut places = FxHashMap::<_, usize>::default();
     for (index, event) in world.events.iter().enumerate() {
         // An operator's event quotes its former message beside the new one; the operator itself has the latest.
         if event.passed().is_some()
@@ -39,13 +40,15 @@ pub fn read<'w>(reader: &Reader<'w>, signals: &mut Vec<Signal<'w>>) {
             }
             let is_unknown = signal.matched.is_none() && signal.verdict.is_none();
             let listing = event.subject.name.is_empty().then(|| event.capture());
-            match latest.entry((topic(&signal), listing, is_unknown.then_some(&event.reason))) {
-                Entry::Occupied(kept) => fold(kept.into_mut(), signal),
-                Entry::Vacant(place) => _ = place.insert(signal),
+            match places.entry((topic(&signal), listing, is_unknown.then_some(&event.reason))) {
+                Entry::Occupied(kept) => fold(&mut signals[*kept.get()], signal),
+                Entry::Vacant(place) => {
+                    place.insert(signals.len());
+                    signals.push(signal);
+                }
             }
         }
     }
-    signals.extend(latest.into_values());
 }
 
 /// Keeps the most telling of two signals, and the span of time of both. Of verdicts only the latest whole one counts.

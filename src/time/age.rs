@@ -16,7 +16,7 @@ pub fn age(input: &str) -> IResult<&str, When> {
     let (rest, ((count, unit), smaller)) = (part, opt(part)).parse(input)?;
     let (more, step) = smaller.unwrap_or((0, unit));
     let min = count * unit + more * step;
-    Ok((rest, When::Ago { min, max: min + step }))
+    Ok((rest, When::ago(min, min + step)))
 }
 
 fn part(input: &str) -> IResult<&str, (i64, i64)> {

@@ -32,11 +32,11 @@ impl Moments {
                 let clock = format!("{:02}:{:02}:{:02}", wall.hour(), wall.minute(), wall.second());
                 vague(format!("{year}{:02}-{:02} {clock} (no zone)", wall.month(), wall.day()))
             }
-            When::Ago { min, max } => Moment {
-                earliest: self.captured_at.and_then(|now| rfc3339(now - max)),
+            When::Ago { min, step } => Moment {
+                earliest: self.captured_at.and_then(|now| rfc3339(now - min - i64::from(step))),
                 latest: self.captured_at.and_then(|now| rfc3339(now - min)),
                 min_age: Some(min),
-                max_age: Some(max),
+                max_age: Some(min + i64::from(step)),
                 ..vague(format!("{} before capture", show_duration(min)))
             },
             When::At(seconds) => {
@@ -59,7 +59,7 @@ impl Moment {
     pub fn when(&self) -> When {
         match (&self.earliest, self.min_age.zip(self.max_age)) {
             (Some(instant), _) if !self.uncertain => When::parse(instant),
-            (_, Some((min, max))) => When::Ago { min, max },
+            (_, Some((min, max))) => When::ago(min, max),
             _ => When::Unknown,
         }
     }

@@ -13,7 +13,7 @@ pub fn instant(text: &str) -> Result<i64, &'static str> {
 /// A typed age is exact, unlike one that kubectl has rounded.
 pub fn time_or_age(text: &str) -> Result<When, String> {
     match super::age(text.trim()) {
-        Ok(("", When::Ago { min, .. })) => Ok(When::Ago { min, max: min + 1 }),
+        Ok(("", When::Ago { min, .. })) => Ok(When::Ago { min, step: 1 }),
         _ => instant(text).map(When::At).map_err(|advice| format!("{advice}, or give an age such as 30m, 2h or 1d")),
     }
 }

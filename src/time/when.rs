@@ -9,13 +9,18 @@ pub enum When {
     Uptime(i64),
     /// A wall clock of unknown zone, read as if it were UTC. Without a year it counts in the leap year 2000.
     Clock { seconds: i64, has_year: bool },
-    /// Before the capture that printed it: at least `min`, and less than `max`.
-    Ago { min: i64, max: i64 },
+    /// Before the capture that printed it: at least `min`, and less than `step` more.
+    Ago { min: i64, step: u32 },
     /// Since 1970, in UTC.
     At(i64),
 }
 
 impl When {
+    /// At least `min` before the capture, and less than `max`.
+    pub fn ago(min: i64, max: i64) -> Self {
+        Self::Ago { min, step: max.saturating_sub(min).clamp(0, u32::MAX.into()) as u32 }
+    }
+
     /// Reads a date or an age. Anything else, such as `<unknown>`, is `Unknown`.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
@@ -46,7 +51,7 @@ impl When {
             (Self::Clock { seconds: from, has_year: dated }, Self::Clock { seconds: to, has_year }) => {
                 (dated == has_year).then_some(to - from)
             }
-            (Self::Ago { min, .. }, Self::Ago { max, .. }) => Some(min - max + 1),
+            (Self::Ago { min, .. }, Self::Ago { min: other, step }) => Some(min - (other + i64::from(step)) + 1),
             _ => None,
         }
     }

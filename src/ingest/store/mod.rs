@@ -142,6 +142,11 @@ fn join<T>(all: &mut Vec<T>, mut more: Vec<T>) {
     if more.len() > all.len() {
         swap(all, &mut more);
     }
+    // Growing leaves a copy behind, and room that is never used takes no memory.
+    const LARGE: usize = 1 << 20;
+    if all.capacity() < all.len() + more.len() && size_of_val(all.as_slice()) > LARGE {
+        _ = all.try_reserve(15 * all.len());
+    }
     all.extend(more);
 }
 

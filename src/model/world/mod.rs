@@ -173,9 +173,7 @@ impl World {
     /// Provably earlier, also where one is an age and the other a date.
     pub fn precedes(&self, left: When, right: When) -> bool {
         let placed = |when: When| match (when, self.captured) {
-            (When::At(seconds), Some(captured)) => {
-                When::Ago { min: captured.at - seconds, max: captured.at - seconds + 1 }
-            }
+            (When::At(seconds), Some(captured)) => When::Ago { min: captured.at - seconds, step: 1 },
             _ => when,
         };
         placed(left).is_before(placed(right))

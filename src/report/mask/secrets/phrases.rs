@@ -61,6 +61,9 @@ fn after_name<'t>(word: Word<'_>, line: &'t str) -> Option<&'t str> {
     let name = if word.text.eq_ignore_ascii_case("key") && in_two_words().is_some() { Telling::Token } else { name };
     let is_short_form = matches!(word.text, "pwd" | "pw") && tail(word.before, 8).ends_with(' ');
     let is_password = name == Telling::Password && !word.text.contains('-') || is_short_form;
+    if let Some(value) = directive(word, line).or_else(|| old_and_new(line)).filter(|_| is_password) {
+        return Some(value);
+    }
     let may_be_name = |value: &str| {
         name == Telling::Reference
             && !value.contains(|letter: char| letter.is_ascii_uppercase())
@@ -101,6 +104,22 @@ fn after_name<'t>(word: Word<'_>, line: &'t str) -> Option<&'t str> {
         (previous, is_adjacent) = (term.text, is_adjacent && (term.text.len() <= 1 || FILLERS.has(term.text)));
     }
     None
+}
+
+/// A line of a configuration file that has only a name and a value: `Proxy_Passwd …`.
+fn directive<'t>(name: Word<'_>, line: &'t str) -> Option<&'t str> {
+    let value = line.trim().trim_end_matches(';');
+    let is_value = value.len() >= 6 && !value.contains([' ', '\t', ':', '=']) && !is_ordinary(value);
+    (name.indent().is_some() && is_value).then(|| value.trim_matches(['"', '\'']))
+}
+
+/// `… from OLD to NEW`, as one.
+fn old_and_new(line: &str) -> Option<&str> {
+    let mut onward = terms(line).take(REACH + 3).skip_while(|term| term.text != "from").skip(1);
+    let (old, to, new) = (onward.next()?.text, onward.next()?.text, onward.next()?.text);
+    let is_password = |value: &str| is_weak(value) || looks_made_up(value) || is_unusual(value, "to");
+    (to == "to" && is_password(old) && is_password(new))
+        .then(|| &line[place_of(line, old).start..place_of(line, new).end])
 }
 
 /// A word that no message would have there, or after a verb a passphrase of several.
