@@ -75,7 +75,7 @@ fn unread(report: &Report, inputs: &[Input]) -> Option<String> {
 fn without_status(world: &World) -> Option<String> {
     let is_silent = |pod: &&Object| {
         pod.form != Form::Table
-            && pod.phase.is_none()
+            && (pod.phase.is_none() || pod.form == Form::Describe && pod.has_events.is_none())
             && matches!(pod.health, Health::Unknown)
             && !world.is_in_bundle(&pod.quote)
     };

@@ -13,7 +13,7 @@ use crate::inquiry::{self, Entries, Focus, Target};
 use crate::model::Key;
 use crate::report::mask::{Masker, hide_folders};
 use crate::report::{self, comment, text};
-use crate::time::{self, When};
+use crate::time::{self, When, Window};
 use crate::wire::Timeline;
 
 #[derive(clap::Args)]
@@ -57,16 +57,21 @@ enum Format {
 
 pub fn run(args: Args) -> Result<ExitCode, Error> {
     let format = format::choose(args.format, args.output.as_deref())?;
-    let inputs = args.inputs.inputs();
+    let mut inputs = args.inputs.inputs();
     let outlet = Outlet::new(args.output.as_deref(), &inputs, &args.analysis.mask)?;
     let mut analyzer = args.analysis.analyzer()?;
     let mut focus = Focus::of(&analyzer.options);
     if let Some(around) = args.around {
         (focus.since, focus.until) = (Some(shifted(around, -args.within)), Some(shifted(around, args.within)));
     }
-    let instant = |bound: Option<When>| bound.and_then(When::instant);
-    analyzer.reading.counts_errors =
-        Some(instant(focus.since).unwrap_or(i64::MIN)..=instant(focus.until).unwrap_or(i64::MAX));
+    // An age counts from the capture, which only a first reading tells.
+    if focus.since.iter().chain(&focus.until).any(|bound| bound.instant().is_none()) {
+        inputs = crate::source::stdin::make_repeatable(inputs)?;
+        focus = focus.in_world(&progress::investigate(&analyzer, &inputs)?.0);
+    } else {
+        focus.window = Window::between(focus.since, focus.until, None);
+    }
+    analyzer.reading.counts_errors = Some(focus.window);
     let (world, report) = progress::investigate(&analyzer, &inputs)?;
 
     let find =

@@ -100,6 +100,7 @@ impl Session {
             object: object.map(|object| self.find(&object, &namespace)).transpose()?,
             node: node.map(|node| node.name),
             namespaces: namespace.map_or(usual.namespaces, |namespace| vec![namespace]),
+            ..usual
         };
         let mut timeline =
             inquiry::Entries::new(&self.world, &self.report.incidents, &focus).timeline(&self.report, usize::MAX);

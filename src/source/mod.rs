@@ -25,7 +25,7 @@ mod worker;
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::num::NonZero;
-use std::ops::{Bound, RangeInclusive};
+use std::ops::Bound;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc;
@@ -41,6 +41,7 @@ pub use spool::{Spool, Spooled};
 pub use tally::{Gap, Tally};
 
 use crate::Error;
+use crate::time::Window;
 use queue::Queue;
 use worker::Worker;
 
@@ -96,8 +97,8 @@ pub struct Reading {
     pub is_brief: bool,
     /// Whether each log records which lines of its file are its own.
     pub keeps_sections: bool,
-    /// Whether each long log also counts its errors one by one, and between which instants.
-    pub counts_errors: Option<RangeInclusive<i64>>,
+    /// Whether each long log also counts its errors one by one, and within which window.
+    pub counts_errors: Option<Window>,
     /// Stands in for the inputs.
     #[cfg(feature = "cli")]
     pub snapshot: Option<Arc<Snapshot>>,

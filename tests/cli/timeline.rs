@@ -206,3 +206,28 @@ fn each_error_of_a_long_log_is_counted_from_its_first_line() {
         [json!(["shelf answers 502", 2, "2026-03-04T10:20:00Z", 4801])]
     );
 }
+
+#[test]
+fn rotated_files_add_up_and_a_window_by_age_holds_journals_too() {
+    let minutes = |hour: usize, line: &dyn Fn(String) -> String| {
+        (0..60).map(|minute| line(format!("{hour:02}:{minute:02}:00"))).collect::<String>()
+    };
+    let of_a_pod =
+        |hour| minutes(hour, &|clock| format!("2026-03-04T{clock}.000000000Z stderr F ERROR shelf answers 502\n"));
+    let logs = "node/var/log/pods/shop_web-0_0a1b2c3d-1111-4222-8333-444455556666/web";
+    let folder = Folder::new()
+        .with(&format!("{logs}/0.log.20260304-100000"), of_a_pod(9))
+        .with(&format!("{logs}/0.log"), of_a_pod(10))
+        .with(
+            "journal.txt",
+            minutes(10, &|clock| format!("Mar 04 {clock} rack-7 kubelet[9]: E0304 {clock}.120044 9 a.go:1] stuck\n")),
+        );
+    let counts = |args: &[&str]| {
+        let timeline = json(folder.run(&["timeline", "--format", "json"]).args(args));
+        timeline["entries"].as_array().unwrap().iter().map(|entry| entry["count"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(counts(&["node"]), [120]);
+    assert_eq!(counts(&["node", "--since", "89m30s"]), [90]);
+    assert_eq!(counts(&["journal.txt", "--since", "9m30s"]), [10]);
+    assert_eq!(counts(&["journal.txt", "--around", "2026-03-04T10:20:00Z"]), [11]);
+}

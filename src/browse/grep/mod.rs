@@ -10,7 +10,7 @@ use regex::bytes::RegexBuilder;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::window::{Window, note_undated};
+use super::window::{note_undated, window};
 use super::writers::{Sections, is_mixed};
 use super::{Bundle, Printer};
 use crate::Error;
@@ -68,7 +68,7 @@ pub fn run(bundle: &Bundle<'_>, query: &Query, printer: &mut Printer<'_>) -> Res
     let source = if query.fixed_strings { regex::escape(&query.pattern) } else { query.pattern.clone() };
     let pattern = RegexBuilder::new(&source).case_insensitive(query.ignore_case).multi_line(true).crlf(true).build();
     let pattern = pattern.map_err(|error| Error::new(format!("{error}\nTo search for the text as it is, add -F.")))?;
-    let window = Window::new(bundle, query.since.as_deref(), query.until.as_deref())?;
+    let window = window(bundle, query.since.as_deref(), query.until.as_deref())?;
     let scope = Scope::of(bundle, query)?;
     let wanted = scope.clone();
     let reads_all = scope.is_open() && window.is_open();

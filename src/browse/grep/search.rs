@@ -8,10 +8,9 @@ use regex::bytes::Regex;
 
 use crate::Error;
 use crate::browse::scan::{self, Block};
-use crate::browse::window::Window;
 use crate::report::mask::Masker;
 use crate::source::{Member, Origin, Spool, Spooled};
-use crate::time::When;
+use crate::time::{When, Window};
 
 /// How far back the line with the time may be, as above a stack trace.
 const LONGEST_ENTRY: usize = 300;

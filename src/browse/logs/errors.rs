@@ -11,7 +11,6 @@ use serde_json::Value;
 use super::Query;
 use super::target::Writers;
 use crate::browse::scan::{self, Block};
-use crate::browse::window::Window;
 use crate::browse::writers::writer_of;
 use crate::browse::writers::{Sections, is_mixed};
 use crate::model::Writer;
@@ -19,7 +18,7 @@ use crate::parse::log::{Level, prefix_at};
 use crate::report::mask::Masker;
 use crate::signature::template;
 use crate::source::Member;
-use crate::time::When;
+use crate::time::{When, Window};
 
 /// For each file, so that memory does not follow the length of a log.
 const MOST_TEMPLATES: usize = 2000;

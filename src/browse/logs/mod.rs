@@ -10,9 +10,10 @@ mod target;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::window::Window;
+use super::window::window;
 use super::{Bundle, Printer};
 use crate::Error;
+use crate::time::Window;
 pub use summary::summarize;
 use target::{Target, Writers};
 
@@ -65,7 +66,7 @@ pub struct Query {
 
 impl Query {
     fn window(&self, bundle: &Bundle<'_>) -> Result<Window, Error> {
-        Window::new(bundle, self.since.as_deref(), self.until.as_deref())
+        window(bundle, self.since.as_deref(), self.until.as_deref())
     }
 }
 

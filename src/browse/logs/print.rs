@@ -9,10 +9,11 @@ use super::parts::Part;
 use super::target::Writers;
 use crate::browse::Printer;
 use crate::browse::scan::{self, Block};
-use crate::browse::window::{Window, note_undated};
+use crate::browse::window::note_undated;
 use crate::browse::writers::label;
 use crate::report::mask::Masker;
 use crate::source::{Origin, Role};
+use crate::time::Window;
 
 /// A dump puts this on the last line of a log that has no final line break.
 const END_OF_A_DUMPED_LOG: &str = "==== END logs for container ";

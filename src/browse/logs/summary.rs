@@ -7,13 +7,12 @@ use std::ops::Range;
 use super::Query;
 use super::errors::{ByWriter, Counter, Repeats, keep_fuller, merge};
 use super::target::{Target, Writers};
-use crate::browse::window::instant_near;
 use crate::browse::writers::{Sections, label};
 use crate::browse::{Bundle, Printer};
 use crate::model::{Health, Key, Name, World, Writer};
 use crate::prose::{count, number};
 use crate::source::{self, Member, Role, Run};
-use crate::time::{Moments, When};
+use crate::time::{Moments, When, instant_near};
 use crate::{Error, Incident, Report};
 
 const USUAL_ROWS: usize = 40;

@@ -2,14 +2,18 @@
 
 use crate::checks::{Facts, Hypothesis, Need, Support};
 use crate::graph::{Address, addresses_in, look_up_service};
-use crate::model::{Cited, Environment, Key, Lookup, Object, World};
+use crate::model::{Cited, Environment, Key, Lookup, Object, Stage, World};
 use crate::prose::list;
 use crate::rules::wording::{is_near_miss, target};
 
 pub fn check<'w>(facts: &Facts<'_, 'w>) -> Vec<Hypothesis<'w>> {
     let world = facts.world;
-    let pods =
-        world.all("Pod").filter(|pod| !pod.key.is_platform() && pod.phase() != "Succeeded" && pod.deleting.is_none());
+    // No address keeps a pod from being scheduled or pulled. An init container that waits for one counts as `Mount`.
+    let is_stuck_sooner =
+        |pod: &Object| pod.health.harm().is_some_and(|harm| harm.stage <= Stage::Pull && harm.stage != Stage::Mount);
+    let pods = world.all("Pod").filter(|pod| {
+        !pod.key.is_platform() && pod.phase() != "Succeeded" && pod.deleting.is_none() && !is_stuck_sooner(pod)
+    });
     let mut found: Vec<_> =
         world.environments.iter().flat_map(|environment| stale_variables(world, environment)).collect();
     for pod in pods.filter(|_| world.all("Service").next().is_some()) {

@@ -1,6 +1,5 @@
 //! Counts each of a long log's errors, for the timeline. The digest keeps only the last lines of the latest ones.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -13,17 +12,18 @@ use crate::cite::{Quote, copy, plain};
 use crate::ingest::as_text;
 use crate::model::{LogEntry, LoggedError};
 use crate::parse::log::{prefix_at, stable_words};
+use crate::time::Window;
 
 pub const MOST_ERRORS: usize = 2000;
 
 pub struct Errors {
     file: Arc<str>,
-    window: RangeInclusive<i64>,
+    window: Window,
     found: IndexMap<u128, LoggedError, FxBuildHasher>,
 }
 
 impl Errors {
-    pub fn new(file: Arc<str>, window: RangeInclusive<i64>) -> Self {
+    pub fn new(file: Arc<str>, window: Window) -> Self {
         Self { file, window, found: IndexMap::default() }
     }
 
@@ -36,8 +36,7 @@ impl Errors {
     fn take(&mut self, number: u64, text: &str) {
         let prefix = prefix_at(text, 0).unwrap_or_default();
         let message = &text[prefix.message_start as usize..];
-        let is_outside = prefix.when.instant().is_some_and(|at| !self.window.contains(&at));
-        if is_outside || !LogEntry::tells_of_an_error(prefix.level, message) {
+        if self.window.holds(prefix.when) == Some(false) || !LogEntry::tells_of_an_error(prefix.level, message) {
             return;
         }
         let words = stable_words(&plain(message));

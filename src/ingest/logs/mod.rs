@@ -145,8 +145,8 @@ impl<'i> Logs<'i> {
 
     fn feed(&mut self, place: usize, first_line: u64, lines: &[u8]) {
         let OpenLog { author, entries, digest, errors, .. } = &mut self.open[place];
-        if let (None, Some(window)) = (&errors, &self.reading.counts_errors) {
-            *errors = Some(Errors::new(self.file.clone(), window.clone()));
+        if let (None, Some(window)) = (&errors, self.reading.counts_errors) {
+            *errors = Some(Errors::new(self.file.clone(), window));
         }
         let digest =
             digest.get_or_insert_with(|| Digest::new(self.file.clone(), self.wordings.log_index(), author.run));

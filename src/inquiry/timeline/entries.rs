@@ -21,7 +21,7 @@ pub struct Entries<'w> {
 
 impl<'w> Entries<'w> {
     pub fn new(world: &'w World, incidents: &[Incident], focus: &Focus) -> Self {
-        let mut happenings = sources::all(world);
+        let (mut happenings, focus) = (sources::all(world), &focus.in_world(world));
         focus.keep_subjects(world, &mut happenings);
         // Before folding, so that counts, times and quotes are those within the window.
         let mut undated: Vec<_> = happenings.extract_if(.., |each| !focus.can_place(world, each.first)).collect();

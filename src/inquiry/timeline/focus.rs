@@ -6,12 +6,14 @@ use super::Happening;
 use crate::diagnose::moments;
 use crate::model::{Key, Name, World};
 use crate::options::Options;
-use crate::time::When;
+use crate::time::{When, Window};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Focus {
     pub since: Option<When>,
     pub until: Option<When>,
+    /// The same two, for clocks of no known zone.
+    pub window: Window,
     pub namespaces: Vec<String>,
     pub node: Option<Name>,
     /// With all that it owns.
@@ -21,6 +23,17 @@ pub struct Focus {
 impl Focus {
     pub fn of(options: &Options) -> Self {
         Self { since: options.since, until: options.until, namespaces: options.namespaces.clone(), ..Self::default() }
+    }
+
+    /// Ages count from the capture, or where there is nothing but logs, from their last line.
+    pub fn in_world(&self, world: &World) -> Self {
+        let clocks = world.logs.iter().filter_map(|log| match log.ended {
+            When::Clock { seconds, has_year } => Some((has_year, seconds)),
+            _ => None,
+        });
+        let last_line = || Some(clocks.max().filter(|_| world.events.is_empty() && world.objects.is_empty())?.1);
+        let now = world.captured.map(|captured| captured.at).or_else(last_line);
+        Self { window: Window::between(self.since, self.until, now), ..self.clone() }
     }
 
     pub(super) fn keep_subjects(&self, world: &World, happenings: &mut Vec<Happening<'_>>) {
@@ -62,12 +75,18 @@ impl Focus {
 
     /// Whether a time can be compared with the window.
     pub(super) fn can_place(&self, world: &World, when: When) -> bool {
+        if matches!(when, When::Clock { .. }) && !self.window.is_open() {
+            return self.window.holds(when).is_some();
+        }
         let is_placed = matches!(when, When::At(_) | When::Ago { .. });
         let mut bounds = self.since.iter().chain(&self.until);
         bounds.all(|&bound| is_placed && (world.captured.is_some() || bound.until(when).is_some()))
     }
 
     pub(super) fn overlaps(&self, world: &World, first: When, last: When) -> bool {
+        if let (When::Clock { .. }, Some(overlaps)) = (first, self.window.overlaps(first, last)) {
+            return overlaps;
+        }
         !self.since.is_some_and(|since| world.precedes(last, since))
             && !self.until.is_some_and(|until| world.precedes(until, first))
     }

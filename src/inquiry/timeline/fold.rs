@@ -46,13 +46,34 @@ fn gist(happening: &Happening<'_>) -> String {
     if !happening.warning || happening.source == "restart" { text } else { stable_words(&text) }
 }
 
+fn total(printing: &[&Happening<'_>]) -> u32 {
+    printing.iter().map(|each| each.count).fold(0, u32::saturating_add)
+}
+
+/// A container's files follow each other and add up, while two copies of one log overlap.
+fn count_of_logs<'g, 'w: 'g>(world: &World, files: impl Iterator<Item = &'g [&'g Happening<'w>]>) -> u32 {
+    let span = |file: &[&Happening<'_>]| {
+        let first = file.iter().map(|each| place(world, each.first)).min();
+        (first, file.iter().map(|each| place(world, each.last)).max(), total(file))
+    };
+    let mut spans: Vec<_> = files.map(span).collect();
+    spans.sort_unstable();
+    spans.dedup_by(|(first, last, count), (_, end, most)| {
+        let overlaps = first <= end;
+        if overlaps {
+            (*end, *most) = (*last.max(end), *count.max(most));
+        }
+        overlaps
+    });
+    spans.into_iter().map(|(.., count)| count).fold(0, u32::saturating_add)
+}
+
 fn merge<'w>(world: &World, mut group: Vec<&Happening<'w>>) -> Option<Happening<'w>> {
     // Two commands print the same event, so only the repeats within one add up.
     group.sort_by_key(|each| (&each.quote.file, each.capture));
     let printings =
         group.chunk_by(|left, right| (&left.quote.file, left.capture) == (&right.quote.file, right.capture));
-    let total = |printing: &[&Happening<'_>]| printing.iter().map(|each| each.count).fold(0, u32::saturating_add);
-    let count = printings.map(total).max()?;
+    let count = if group[0].source == "log" { count_of_logs(world, printings) } else { printings.map(total).max()? };
     // An instant says more than the age that another command printed for it.
     let rank = |when: When| (when.instant().is_none(), place(world, when));
     let earliest = group.iter().min_by_key(|each| (rank(each.first), each.quote))?;

@@ -76,8 +76,8 @@ pub fn why(world: &World, mut report: Report, key: &Key, focus: Focus) -> Story 
 
 /// An incident's sentence names one of the objects that it affects, which need not be this one.
 fn tells_of_another(incident: &crate::Incident, key: &Key) -> bool {
-    let is_named =
-        |key: &Key| incident.summary.split([' ', ',', ':']).any(|word| word.trim_end_matches('.') == key.to_string());
+    let words = || incident.summary.split([' ', ',', ':']).map(|word| word.trim_end_matches('.'));
+    let is_named = |key: &Key| words().any(|word| word == key.to_string() || key.kind == "Node" && word == key.name);
     !is_named(key) && involved(incident).any(|other| other.kind == key.kind && is_named(&other))
 }
 

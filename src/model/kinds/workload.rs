@@ -56,8 +56,9 @@ pub struct QuotaLine {
 impl Workload {
     pub fn lower(kind: &str, root: Field<'_>, form: Form) -> Self {
         let (spec, status) = (root.get("spec"), root.get("status"));
-        // The API leaves a zero out.
-        let omitted = (form > Form::Describe && !status.node.is_null()).then_some(0);
+        // The API leaves a zero out. A client's dry run prints an empty status, for an object that was never created.
+        let is_created = status.entries().next().is_some() || !root.at("metadata.creationTimestamp").node.is_null();
+        let omitted = (form > Form::Describe && !status.node.is_null() && is_created).then_some(0);
         let count = |keys: &[&str]| keys.iter().find_map(|key| status.get(key).number()).or(omitted);
         let ready = count(&["readyReplicas", "availableReplicas", "numberReady", "numberAvailable", "succeeded"]);
         let desired = match kind {

@@ -6,6 +6,7 @@ use super::document::{Flaw, Piece, Reader};
 use super::group::{qualified_kind, qualify};
 use super::keep::{Class, Keep};
 use super::shape::{self, Shape};
+use crate::cite::Span;
 use crate::parse::item::Item;
 use crate::parse::tree::{Node, Value};
 
@@ -140,7 +141,11 @@ impl<'a> Reader<'a, '_> {
             return false;
         }
         let stray = strays.first().map(|stray| Flaw::new(stray.cite, "a list item that is no Kubernetes object"));
-        self.unread(piece.flaw.take().or(stray));
+        // kubectl sorts `kind` and `metadata` after the items. JSON has its own flaw for this.
+        let has_only_its_head = matches!(piece.root.entries(), [(version, _), _] if version == "apiVersion");
+        let is_cut = has_only_its_head && !self.list.is_incomplete && self.body[piece.end..].trim_ascii().is_empty();
+        let cut = is_cut.then(|| Flaw::new(Span::new(piece.end, piece.end), "the list is cut off; save it again"));
+        self.unread(piece.flaw.take().or(stray).or(cut));
         let is_paged = piece.root.at("metadata.continue").text().is_some();
         if (says_list || shape::is_list_envelope(&piece.root))
             && !(self.list.is_incomplete || piece.has_gap || is_paged)

@@ -172,6 +172,8 @@ fn identities_get_consistent_stand_ins() {
             r#"User "kimlo" cannot read /home/kimlo or /home/node"#,
             r#"User "account-1" cannot read /home/account-1 or /home/node"#,
         ),
+        (r"PC-7K2\kimlo set edu.acme.lab/rack", "account-1 set domain-1.lab/rack"),
+        ("| start | minikube | kimlo | v1.35.0 |", "| start | minikube | account-1 | v1.35.0 |"),
         ("is valid for kubernetes, rack07, not rack09", "is valid for kubernetes, host-1, not host-2"),
         ("git.acme.sh and köln-acme.de in DC=acmeco,DC=org", "domain-1 and domain-2 in DC=domain-3,DC=org"),
         (
@@ -187,7 +189,8 @@ fn identities_get_consistent_stand_ins() {
         assert_eq!(masked(text, true), wanted);
     }
     let public = "node.kubernetes.io/not-ready docker.io/library/nginx:1.27 127.0.0.1 db.shop.svc.cluster.local \
-                  main.go:12 10:02:11 spec.containers java.net.ConnectException v1.31.2 std::io";
+                  main.go:12 10:02:11 spec.containers java.net.ConnectException v1.31.2 std::io \
+                  net.ipv4.ip_forward new account: invalid /pods/web_0a1b2c3d-1111-4222-8333-444455556666/aws";
     assert_eq!(masked(public, true), public);
 }
 

@@ -13,7 +13,16 @@ pub fn named(word: Word<'_>) -> Option<&str> {
     let is_session = word.before.strip_suffix('/').and_then(|path| tail(path, 80).rsplit_once('/'));
     let is_session = is_session.is_some_and(|(start, _role)| start.ends_with(":assumed-role"));
     let is_bucket = ["s3://", "gs://", ":s3:::"].iter().any(|scheme| word.before.ends_with(scheme));
-    let is_named = is_refused || has_home || is_session || is_bucket || name.starts_with("ocid1.") || is_project(word);
+    // In the table of commands that `minikube logs` prints, the version follows the user.
+    let is_in_audit = ["| v1.", "│ v1."].iter().any(|cell| head(word.after, 64).trim_start().starts_with(cell))
+        && tail(word.before, 4).trim_end().ends_with(['|', '│']);
+    let is_named = is_in_audit
+        || is_refused
+        || has_home
+        || is_session
+        || is_bucket
+        || name.starts_with("ocid1.")
+        || is_project(word);
     (is_named && name.len() >= 3 && !COMMON_USERS.has(name)).then_some(name).or_else(|| of_windows(word))
 }
 
@@ -31,7 +40,8 @@ fn is_project(word: Word<'_>) -> bool {
 fn of_windows(word: Word<'_>) -> Option<&str> {
     let rest = word.after.strip_prefix("\\\\").or(word.after.strip_prefix('\\'))?;
     let user = Word::next(head(rest, 64), 0).filter(|user| user.start() == 0 && !user.after.starts_with('\\'))?.text;
-    let is_domain = word.text.len() >= 3 && word.text.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_domain =
+        word.text.len() >= 3 && word.text.starts_with(char::is_uppercase) && !word.text.contains(char::is_lowercase);
     let is_user =
         user.len() >= 3 && user.starts_with(|first: char| first.is_ascii_lowercase() && !"nrtux".contains(first));
     let whole = &word.onward()[..word.place_of(user).end - word.start()];

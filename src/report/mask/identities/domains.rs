@@ -37,6 +37,10 @@ pub fn may_be_host(name: &str) -> bool {
 
 /// The part of a domain name that is the owner's own.
 pub fn own_part<'t>(word: Word<'_>, part: &'t str) -> Option<&'t str> {
+    // Labels and packages have it backwards. Under `com` and `org` it is mostly a vendor's.
+    if let Some((top @ ("edu" | "gov"), rest)) = part.split_once('.') {
+        return Some(&part[..top.len() + 1 + rest.find('.')?]);
+    }
     let mut name = part;
     while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| EXTENSIONS.has(last)) {
         name = stem;

@@ -8,6 +8,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 use std::ops::Range;
 
 use super::lists::{DOMAINS, List, Words};
+use super::secrets::is_ordinary;
 use super::words::{Word, head, run, tail};
 pub use domains::is_public;
 pub use stand_ins::StandIns;
@@ -148,7 +149,7 @@ fn labelled(word: Word<'_>) -> Option<(Identity, &str)> {
     let is_label =
         ACCOUNT_LABELS.has_ending_of(&label) && !label.contains("serviceaccount") && !lead.ends_with("service account");
     let is_named = is_value || gap.contains(['"', '\'']) && label != "account";
-    let is_account = is_label && (is_id || is_named && name.len() >= 6)
+    let is_account = is_label && (is_id || is_named && name.len() >= 6 && !is_ordinary(name))
         || is_uuid
             && (matches!(&*label, "id" | "client" | "principal" | "application" | "directory")
                 || lead.ends_with("microsoftonline.com"));
@@ -170,7 +171,8 @@ fn amazon_account(word: Word<'_>) -> Option<&str> {
         .split(['.', '-', '_'])
         .find(|part| part.len() == 12 && part.bytes().all(|byte| byte.is_ascii_digit()))?;
     let near = [tail(word.before, 80), head(word.onward(), 80)].concat().to_ascii_lowercase();
-    let is_in_uuid = word.text.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+    let before = &word.text[..word.place_of(number).start - word.start()];
+    let is_in_uuid = before.rsplit('-').map(str::len).take(4).eq([0, 4, 4, 4]);
     (!is_in_uuid
         && (["arn:", "aws", "account", "owner"].iter().any(|sign| near.contains(sign)) || word.before.ends_with('/')))
     .then_some(number)

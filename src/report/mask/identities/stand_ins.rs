@@ -8,8 +8,19 @@ use super::Identity;
 use crate::report::mask::dictionary::Dictionary;
 
 /// Host names that identify nobody, and that messages use as words.
-const COMMON_HOSTS: [&str; 9] =
-    ["localhost", "master", "worker", "node", "host", "control-plane", "server", "agent", "<none>"];
+const COMMON_HOSTS: [&str; 11] = [
+    "minikube",
+    "docker-desktop",
+    "localhost",
+    "master",
+    "worker",
+    "node",
+    "host",
+    "control-plane",
+    "server",
+    "agent",
+    "<none>",
+];
 
 #[derive(Default)]
 pub struct StandIns {

@@ -25,6 +25,7 @@ use crate::parse::scan::ByteSet;
 use data::Kinds;
 pub use layout::Parents;
 use repeats::Repeats;
+pub use values::is_ordinary;
 
 type Places = Vec<Range<usize>>;
 
