@@ -143,9 +143,10 @@ fn join<T>(all: &mut Vec<T>, mut more: Vec<T>) {
         swap(all, &mut more);
     }
     // Growing leaves a copy behind, and room that is never used takes no memory.
-    const LARGE: usize = 1 << 20;
+    const LARGE: usize = 4 << 20;
+    const ROOM: usize = 128 << 20;
     if all.capacity() < all.len() + more.len() && size_of_val(all.as_slice()) > LARGE {
-        _ = all.try_reserve(15 * all.len());
+        _ = all.try_reserve(ROOM / size_of::<T>());
     }
     all.extend(more);
 }

@@ -30,7 +30,13 @@ const SETTLING_SECONDS: i64 = 120;
 const KEPT_OF_A_KIND: usize = 3;
 
 pub fn all(world: &World) -> Vec<Happening<'_>> {
-    let mut all: Vec<_> = world.events.iter().map(event).collect();
+    // A list of a million events is made once, at its final length.
+    let others = other_than_events(world);
+    world.events.iter().map(event).chain(others).collect()
+}
+
+fn other_than_events(world: &World) -> Vec<Happening<'_>> {
+    let mut all = Vec::new();
     for object in &world.objects {
         all.extend(object.conditions.iter().filter_map(|each| condition(object, each)));
         all.extend(restarts(object));

@@ -86,9 +86,7 @@ pub fn merge(mut observations: Vec<Object>) -> Vec<Object> {
         group[0] = combine(group.iter_mut().filter_map(Option::take).collect());
     }
     #[expect(clippy::filter_map_identity, reason = "unlike flatten, it reuses the allocation")]
-    let mut merged: Vec<_> = slots.into_iter().filter_map(|slot| slot).collect();
-    merged.shrink_to_fit();
-    merged
+    slots.into_iter().filter_map(|slot| slot).collect()
 }
 
 fn combine(group: Vec<Object>) -> Option<Object> {
