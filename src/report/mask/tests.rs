@@ -173,6 +173,7 @@ fn identities_get_consistent_stand_ins() {
             r#"User "account-1" cannot read /home/account-1 or /home/node"#,
         ),
         (r"PC-7K2\kimlo set edu.acme.lab/rack", "account-1 set domain-1.lab/rack"),
+        ("edu.portal.acme.com, fs.acme.de and vm.acme.local", "domain-1.domain-2, domain-3 and domain-4"),
         ("| start | minikube | kimlo | v1.35.0 |", "| start | minikube | account-1 | v1.35.0 |"),
         ("is valid for kubernetes, rack07, not rack09", "is valid for kubernetes, host-1, not host-2"),
         ("git.acme.sh and köln-acme.de in DC=acmeco,DC=org", "domain-1 and domain-2 in DC=domain-3,DC=org"),

@@ -35,12 +35,15 @@ pub fn may_be_host(name: &str) -> bool {
     })
 }
 
+/// A domain that is written backwards, as in a label, and what follows it. Under `com` and `org` it is mostly a vendor's.
+pub fn split_backwards(part: &str) -> Option<(&str, &str)> {
+    let (top, rest) = part.split_once('.').filter(|(top, _)| matches!(*top, "edu" | "gov"))?;
+    let (owner, rest) = rest.split_once('.')?;
+    Some((&part[..top.len() + 1 + owner.len()], rest))
+}
+
 /// The part of a domain name that is the owner's own.
 pub fn own_part<'t>(word: Word<'_>, part: &'t str) -> Option<&'t str> {
-    // Labels and packages have it backwards. Under `com` and `org` it is mostly a vendor's.
-    if let Some((top @ ("edu" | "gov"), rest)) = part.split_once('.') {
-        return Some(&part[..top.len() + 1 + rest.find('.')?]);
-    }
     let mut name = part;
     while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, last)| EXTENSIONS.has(last)) {
         name = stem;
@@ -52,7 +55,7 @@ pub fn own_part<'t>(word: Word<'_>, part: &'t str) -> Option<&'t str> {
     let is_country =
         top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_lowercase()) && (opens_as_host || !DOUBTFUL.has(top));
     let is_field = FIELDS.has(run(name, |letter| letter != '.')) && !matches!(top, "com" | "net" | "org" | "io")
-        || name.starts_with("java.");
+        || ["java.", "net.ipv4.", "net.ipv6.", "net.netfilter."].iter().any(|start| name.starts_with(start));
     let is_one_case = !top.contains(char::is_uppercase) || !name.contains(char::is_lowercase);
     let is_known = (is_country || TOP_LEVELS.has(top)) && is_one_case && !is_field && !word.after.starts_with('(');
     if !(is_known || may_be_host(name) && stands_for_host(word, name, top)) {

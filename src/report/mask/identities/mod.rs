@@ -41,8 +41,10 @@ fn find<'t>(text: &'t str, found: &mut dyn FnMut(Identity, &'t str)) {
             for part in word.text.split('_').map(|part| part.trim_matches(['.', '-'])).filter(|part| part.len() < 254) {
                 dotted_addresses(part, found);
                 dashed_addresses(part, found);
-                let name = domains::own_part(word, part).map(|name| with_accents(text, word.place_of(name)));
-                name.into_iter().for_each(|name| found(Identity::Domain, name));
+                let (backwards, rest) = domains::split_backwards(part).unzip();
+                let name = domains::own_part(word, rest.unwrap_or(part));
+                let name = name.map(|name| with_accents(text, word.place_of(name)));
+                backwards.into_iter().chain(name).for_each(|name| found(Identity::Domain, name));
             }
         }
     }
