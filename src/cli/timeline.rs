@@ -65,13 +65,13 @@ pub fn run(args: Args) -> Result<ExitCode, Error> {
         (focus.since, focus.until) = (Some(shifted(around, -args.within)), Some(shifted(around, args.within)));
     }
     // An age counts from the capture, which only a first reading tells.
-    if focus.since.iter().chain(&focus.until).any(|bound| bound.instant().is_none()) {
+    let window = if focus.since.iter().chain(&focus.until).any(|bound| bound.instant().is_none()) {
         inputs = crate::source::stdin::make_repeatable(inputs)?;
-        focus = focus.in_world(&progress::investigate(&analyzer, &inputs)?.0);
+        focus.in_world(&progress::investigate(&analyzer, &inputs)?.0).window
     } else {
-        focus.window = Window::between(focus.since, focus.until, None);
-    }
-    analyzer.reading.counts_errors = Some(focus.window);
+        Window::between(focus.since, focus.until, None)
+    };
+    analyzer.reading.counts_errors = Some(window);
     let (world, report) = progress::investigate(&analyzer, &inputs)?;
 
     let find =

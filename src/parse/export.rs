@@ -80,9 +80,9 @@ pub fn read(body: &str, start: usize) -> Option<Export<'_>> {
         let closed = body[export.end..].trim_ascii_start().strip_prefix(']');
         export.end = closed.map_or(export.end, |rest| body.len() - rest.len());
     } else if starts_yaml(&body[start..]) {
-        let next_start = |end: usize| Some(body.len() - body[end..].trim_ascii_start().len());
-        while let Some((record, end)) =
-            next_start(export.end).filter(|&at| starts_yaml(&body[at..])).and_then(|at| yaml_at(body, at))
+        while let rest = body[export.end..].trim_ascii_start()
+            && starts_yaml(rest)
+            && let Some((record, end)) = yaml_at(body, body.len() - rest.len())
         {
             export.take(body, &record);
             export.end = end;

@@ -192,12 +192,15 @@ fn rows<'a>(input: Input<'a>, layout: Layout<'a, '_>, most: usize) -> Table<'a> 
 /// The last line of the text, if it is shorter than the row above and its cells start in the same columns.
 fn cut_row(first: Token, above: &str) -> Option<Span> {
     let line = first.rest_of_line().trim_end();
-    let is_last = first.paste.token_at(first.start + line.len()).is_none();
+    let end = first.start + line.len();
+    if first.gap != Gap::Line || first.paste.token_at(end).is_some() {
+        return None;
+    }
     let (cells, cells_above) = (cell_starts(line), cell_starts(above));
     let is_half_a_name = first.end() == first.paste.body.len() && first.text.contains('-') && is_object_name(line);
     let is_in_step =
         (!cells.is_empty() || is_half_a_name) && cells.len() < cells_above.len() && cells_above.starts_with(&cells);
-    (first.gap == Gap::Line && is_last && is_in_step).then(|| Span::new(first.start, first.start + line.len()))
+    is_in_step.then(|| Span::new(first.start, end))
 }
 
 /// But for the first.

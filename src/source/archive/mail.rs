@@ -59,7 +59,7 @@ fn is_flowed(part: &MessagePart<'_>) -> bool {
 
 fn read_parts(unpacker: &mut Unpacker<'_, '_>, mail: &str, folder: &str, message: &Message<'_>, layers: Layers) {
     // Of two alternatives, `text_body` has the plain one.
-    let html = message.html_body.iter().filter(|_| has_only_a_stub_in_plain(message));
+    let html = if has_only_a_stub_in_plain(message) { &message.html_body[..] } else { &[] };
     let mut parts: Vec<_> = message.text_body.iter().chain(html).chain(&message.attachments).copied().collect();
     parts.sort_unstable();
     parts.dedup();

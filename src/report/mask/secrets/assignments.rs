@@ -58,7 +58,7 @@ pub fn variable(word: Word<'_>) -> Option<Range<usize>> {
         && !word.text.bytes().any(|byte| byte.is_ascii_lowercase());
     let assignment = Assignment::field(Some(word).filter(|_| is_variable && !is_harmless(word.text))?)?;
     let value = &assignment.rest[..assignment.length(head(assignment.rest, JUDGED))];
-    let is_secret = looks_made_up(value) && !is_placeholder(value) && settings::made_up_words(value) == [value];
+    let is_secret = !is_placeholder(value) && settings::made_up_words(value) == [value];
     is_secret.then(|| word.place_of(value))
 }
 

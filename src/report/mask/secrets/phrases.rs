@@ -61,7 +61,7 @@ fn after_name<'t>(word: Word<'_>, line: &'t str) -> Option<&'t str> {
     let name = if word.text.eq_ignore_ascii_case("key") && in_two_words().is_some() { Telling::Token } else { name };
     let is_short_form = matches!(word.text, "pwd" | "pw") && tail(word.before, 8).ends_with(' ');
     let is_password = name == Telling::Password && !word.text.contains('-') || is_short_form;
-    if let Some(value) = directive(word, line).or_else(|| old_and_new(line)).filter(|_| is_password) {
+    if is_password && let Some(value) = directive(word, line).or_else(|| old_and_new(line)) {
         return Some(value);
     }
     let may_be_name = |value: &str| {
